@@ -1,0 +1,33 @@
+const common = {
+  testEnvironment: 'node',
+  extensionsToTreatAsEsm: ['.ts'],
+  transform: {
+    '\\.ts$': [
+      'ts-jest',
+      {
+        useESM: true,
+        tsconfig: {
+          module: 'ESNext',
+          moduleResolution: 'Bundler',
+          target: 'ES2023',
+          isolatedModules: true,
+          verbatimModuleSyntax: true,
+        },
+      },
+    ],
+  },
+};
+
+export default {
+  // A deadline for hangs only: no test asserts on speed.
+  testTimeout: 240_000,
+  maxWorkers: 2,
+  projects: [
+    {
+      ...common,
+      displayName: 'unit',
+      testMatch: ['<rootDir>/{shared,events,functions,infra,cli}/**/*.test.ts'],
+    },
+    { ...common, displayName: 'cluster', testMatch: ['<rootDir>/test/**/*.test.ts'] },
+  ],
+};
