@@ -1,0 +1,38 @@
+import type { Selection } from '../../shared/kube/client.ts';
+import type { KubeObject, Resource } from '../../shared/kube/objects.ts';
+
+/** A second look that an object asks for. */
+export interface Revisit {
+  readonly facet: string;
+  /** Epoch milliseconds. A time in the past is due at once. */
+  readonly at: number;
+  /**
+   * The hint repeats for as long as the object asks for this same revisit: at this interval, or
+   * else with a growing backoff.
+   */
+  readonly everyMs?: number;
+}
+
+/** What the bridge needs to know about one kind. */
+export interface WatchedKind<T extends KubeObject = KubeObject> {
+  readonly resource: Resource<T>;
+  /** One watch each. */
+  readonly selections: readonly Selection[];
+  /**
+   * The parts of an object that some function reads, by name. A change to no facet is dropped.
+   * Creation and deletion concern every facet.
+   */
+  facets(object: T): Record<string, unknown>;
+  /** CloudEvent extensions for Triggers to filter on, on hints and facts alike. */
+  extensions?(object: T): Record<string, string | undefined>;
+  revisits?(object: T): Revisit[];
+  /** Facets whose work is unfinished. They are hinted again, with backoff, until it is done. */
+  unsettled?(object: T): string[];
+  /**
+   * When a Lease runs out, in epoch milliseconds. The bridge reports the expiry, and the renewal
+   * that ends it, under the facet `liveness`.
+   */
+  expiresAt?(object: T): number | undefined;
+  /** The object's `status.facts` are published, and the kind has a checkpoint. */
+  readonly hasFacts?: boolean;
+}
