@@ -1,0 +1,84 @@
+import type { IncomingMessage } from 'node:http';
+import type { Socket } from 'node:net';
+import { type KubeClient, resourcePath, type Selection } from './client.ts';
+import { ApiError } from './errors.ts';
+import type { KubeObject, Resource } from './objects.ts';
+
+export interface WatchEvent<T> {
+  readonly type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK';
+  readonly object: T;
+}
+
+interface ErrorEvent {
+  readonly type: 'ERROR';
+  readonly object: { code?: number; reason?: string; message?: string };
+}
+
+export interface StreamOptions {
+  readonly selection: Selection;
+  readonly resourceVersion: string;
+  readonly timeoutSec: number;
+  readonly graceMs: number;
+  readonly signal: AbortSignal;
+}
+
+/** The events of one watch request. A failure inside the stream is thrown like any other. */
+export async function* streamEvents<T extends KubeObject>(
+  client: KubeClient,
+  resource: Resource<T>,
+  { selection, resourceVersion, timeoutSec, graceMs, signal }: StreamOptions,
+): AsyncGenerator<WatchEvent<T>> {
+  signal.throwIfAborted();
+  const request = new AbortController();
+  const abort = (): void => request.abort();
+  signal.addEventListener('abort', abort);
+  let deadline = setTimeout(abort, graceMs);
+  let socket: Socket | undefined;
+  try {
+    const response = await client.open({
+      method: 'GET',
+      path: resourcePath(resource, { namespace: selection.namespace }),
+      query: {
+        watch: 'true',
+        allowWatchBookmarks: 'true',
+        resourceVersion,
+        timeoutSeconds: String(timeoutSec),
+        labelSelector: selection.labelSelector,
+        fieldSelector: selection.fieldSelector,
+      },
+      signal: request.signal,
+    });
+    socket = response.socket;
+    // The watch takes its socket out of the client's pool, which is for short calls.
+    socket.emit('agentRemove');
+    clearTimeout(deadline);
+    deadline = setTimeout(abort, timeoutSec * 1000 + graceMs);
+    for await (const line of linesOf(response)) {
+      deadline.refresh();
+      yield parseEvent<T>(line);
+    }
+  } catch (error) {
+    if (signal.aborted || !request.signal.aborted) throw error;
+    throw new Error(`The watch of ${resource.plural} went silent.`, { cause: error });
+  } finally {
+    clearTimeout(deadline);
+    signal.removeEventListener('abort', abort);
+    socket?.destroy();
+  }
+}
+
+async function* linesOf(response: IncomingMessage): AsyncGenerator<string> {
+  let partial = '';
+  for await (const chunk of response.setEncoding('utf8') as AsyncIterable<string>) {
+    const lines = (partial + chunk).split('\n');
+    partial = lines.pop() ?? '';
+    yield* lines;
+  }
+}
+
+function parseEvent<T>(line: string): WatchEvent<T> {
+  const event = JSON.parse(line) as WatchEvent<T> | ErrorEvent;
+  if (event.type !== 'ERROR') return event;
+  const { code = 500, reason = '', message = 'The watch failed.' } = event.object;
+  throw new ApiError(code, reason, message);
+}
