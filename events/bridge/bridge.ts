@@ -1,0 +1,78 @@
+import { setMaxListeners } from 'node:events';
+import type { Logger } from 'pino';
+import { Registry } from 'prom-client';
+import type { KubeClient } from '../../shared/kube/client.ts';
+import type { ObjectKey } from '../../shared/kube/objects.ts';
+import { type CheckpointContext, CheckpointWriter } from './checkpoint-writer.ts';
+import { FactPublisher } from './fact-publisher.ts';
+import { Feed, type FeedContext } from './feed.ts';
+import { HintQueue } from './hint-queue.ts';
+import { Lane, type LaneContext } from './lane.ts';
+import { bridgeMetrics } from './metrics.ts';
+import { type BridgeTuning, DEFAULT_TUNING } from './tuning.ts';
+import type { WatchedKind } from './watched-kind.ts';
+
+export interface BridgeOptions {
+  readonly client: KubeClient;
+  readonly kinds: readonly WatchedKind[];
+  readonly sinkUrl: string;
+  /** An existing ConfigMap. */
+  readonly checkpoint: ObjectKey;
+  readonly log: Logger;
+  readonly signal: AbortSignal;
+  readonly registry?: Registry;
+  readonly tuning?: Partial<BridgeTuning>;
+}
+
+/** Sends hints and facts for the given kinds until the signal aborts. Run it while leading. */
+export async function runBridge(options: BridgeOptions): Promise<void> {
+  checkOptions(options);
+  // Each event that waits for a retry listens to this signal.
+  const signal = AbortSignal.any([options.signal]);
+  setMaxListeners(0, signal);
+  const metrics = bridgeMetrics(options.registry ?? new Registry());
+  const shared = { ...options, signal, metrics, tuning: { ...DEFAULT_TUNING, ...options.tuning } };
+  const context = { ...shared, hints: new HintQueue(new Lane('hint', shared)) };
+
+  const factKinds = options.kinds.filter((kind) => kind.hasFacts);
+  const hintFeeds = options.kinds
+    .filter((kind) => !kind.hasFacts)
+    .flatMap((kind) => kind.selections.map((selection) => new Feed(context, kind).run(selection)));
+  await Promise.all([...hintFeeds, runFactFeeds(context, factKinds)]);
+  metrics.queueDepth.reset();
+}
+
+async function runFactFeeds(
+  context: FeedContext & LaneContext & CheckpointContext,
+  kinds: readonly WatchedKind[],
+): Promise<void> {
+  if (kinds.length === 0) return;
+  const checkpoint = new CheckpointWriter(context);
+  await checkpoint.load();
+  if (context.signal.aborted) return;
+
+  const lane = new Lane('fact', context);
+  const feeds: Feed[] = [];
+  const watches = kinds.map((kind) => {
+    const facts = new FactPublisher(lane, checkpoint.versionOf(kind.resource));
+    const feed = new Feed(context, kind, facts);
+    feeds.push(feed);
+    return feed.run(kind.selections[0] ?? {});
+  });
+  await Promise.all([...watches, checkpoint.follow(feeds)]);
+}
+
+function checkOptions({ sinkUrl, kinds }: BridgeOptions): void {
+  if (!URL.canParse(sinkUrl) || !/^https?:$/.test(new URL(sinkUrl).protocol)) {
+    throw new Error('The sink is not an HTTP or HTTPS URL. Give the address of the Broker.');
+  }
+  const plurals = new Set<string>();
+  for (const { resource, selections } of kinds.filter((kind) => kind.hasFacts)) {
+    if (selections.length !== 1 || plurals.has(resource.plural)) {
+      throw new Error(
+        `The checkpoint of ${resource.plural} can follow only one watch. List the kind once, with one selection.`,
+      );
+    }
+    plurals.add(resource.plural);
+  }
+}

@@ -1,0 +1,100 @@
+import type { Logger } from 'pino';
+import type { Outbox } from '../../shared/facts/outbox.ts';
+import type { KubeClient, Selection } from '../../shared/kube/client.ts';
+import type { KubeObject, Resource } from '../../shared/kube/objects.ts';
+import { watchObjects } from '../../shared/kube/watch.ts';
+import type { Checkpointed } from './checkpoint-writer.ts';
+import type { FactPublisher } from './fact-publisher.ts';
+import type { HintQueue } from './hint-queue.ts';
+import type { BridgeMetrics } from './metrics.ts';
+import { summarize } from './summary.ts';
+import { TrackedObject, type TrackingContext } from './tracked-object.ts';
+import type { BridgeTuning } from './tuning.ts';
+import type { WatchedKind } from './watched-kind.ts';
+
+export interface FeedContext {
+  readonly client: KubeClient;
+  readonly hints: HintQueue;
+  readonly tuning: BridgeTuning;
+  readonly metrics: BridgeMetrics;
+  readonly log: Logger;
+  readonly signal: AbortSignal;
+}
+
+/** Turns one watch into hints and, given a publisher, facts. */
+export class Feed implements Checkpointed {
+  readonly #context: FeedContext;
+  readonly #tracking: TrackingContext;
+  readonly #kind: WatchedKind;
+  readonly #facts: FactPublisher | undefined;
+  /** By UID. */
+  readonly #objects = new Map<string, TrackedObject>();
+  /** Versions of terminating objects, by UID, whose finalizers wait for the checkpoint. */
+  readonly #terminating = new Map<string, bigint>();
+
+  constructor(context: FeedContext, kind: WatchedKind, facts?: FactPublisher) {
+    this.#context = context;
+    this.#tracking = { ...context, hasLiveness: kind.expiresAt !== undefined };
+    this.#kind = kind;
+    this.#facts = facts;
+  }
+
+  get resource(): Resource {
+    return this.#kind.resource;
+  }
+
+  get publishedThrough(): bigint {
+    return this.#facts?.publishedThrough ?? 0n;
+  }
+
+  async run(selection: Selection): Promise<void> {
+    const { client, tuning, metrics, log, signal } = this.#context;
+    const labels = { kind: this.resource.kind };
+    let lists = 0;
+    await watchObjects(client, this.resource, {
+      ...tuning.watch,
+      selection,
+      signal,
+      onChange: (object) => this.#changed(object),
+      onDelete: (object) => this.#deleted(object),
+      onProgress: (version) => this.#facts?.progress(version),
+      onSynced: () => metrics.relists.inc(labels, lists++ > 0 ? 1 : 0),
+      onRestart: () => metrics.watchRestarts.inc(labels),
+      onError: (error) => log.warn({ ...labels, selection, err: error }, 'Watch failed; retrying'),
+    });
+    for (const tracked of this.#objects.values()) tracked.stop();
+  }
+
+  covered(checkpoint: bigint): void {
+    for (const [uid, version] of this.#terminating) {
+      if (version > checkpoint) continue;
+      this.#terminating.delete(uid);
+      this.#objects.get(uid)?.due();
+    }
+  }
+
+  #changed(object: KubeObject & { status?: Outbox }): void {
+    const { uid, resourceVersion } = object.metadata;
+    const summary = summarize(this.#kind, object, this.#context.log);
+    if (this.#facts) {
+      this.#facts.observe(summary.subject, object.status?.facts ?? []);
+      if (summary.terminating) this.#terminating.set(uid, BigInt(resourceVersion));
+    }
+
+    const known = this.#objects.get(uid);
+    if (known) {
+      known.updated(summary);
+    } else {
+      const tracked = new TrackedObject(this.#tracking, summary);
+      this.#objects.set(uid, tracked);
+      tracked.created();
+    }
+  }
+
+  #deleted({ metadata: { uid, resourceVersion } }: KubeObject): void {
+    this.#objects.get(uid)?.deleted(resourceVersion);
+    this.#objects.delete(uid);
+    this.#terminating.delete(uid);
+    this.#facts?.forget(uid);
+  }
+}

@@ -1,0 +1,60 @@
+import { formatKey } from '../../shared/kube/objects.ts';
+import type { Change } from '../catalog/hints.ts';
+import { hintEvent, type Subject } from './envelope.ts';
+import { coalesce, type Hint } from './hint.ts';
+import type { Lane } from './lane.ts';
+
+/** Hints on their way to the Broker. Those for one object coalesce for as long as they wait. */
+export class HintQueue {
+  readonly #lane: Lane;
+  readonly #waiting = new Map<string, Hint>();
+  readonly #draining = new Set<string>();
+
+  constructor(lane: Lane) {
+    this.#lane = lane;
+  }
+
+  add(hint: Hint): void {
+    if (hint.change === 'deleted') {
+      this.withdraw(hint.subject, 'updated');
+      this.withdraw(hint.subject, 'expired');
+    }
+    const slot = slotOf(hint.subject, hint.change);
+    const older = this.#waiting.get(slot);
+    this.#waiting.set(slot, older ? coalesce(older, hint) : hint);
+    if (!this.#draining.has(slot)) void this.#drain(slot);
+  }
+
+  /** Drops a waiting hint that is no longer true. */
+  withdraw(subject: Subject, change: Change): void {
+    this.#waiting.delete(slotOf(subject, change));
+  }
+
+  async #drain(slot: string): Promise<void> {
+    this.#draining.add(slot);
+    this.#lane.queued(1);
+    let running = true;
+    while (running && this.#waiting.has(slot)) {
+      running = await this.#lane.persist(() => this.#attempt(slot));
+    }
+    this.#lane.queued(-1);
+    this.#draining.delete(slot);
+  }
+
+  async #attempt(slot: string): Promise<boolean> {
+    const hint = this.#waiting.get(slot);
+    if (!hint) return true;
+    this.#waiting.delete(slot);
+    const result = await this.#lane.send(formatKey(hint.subject), () => hintEvent(hint));
+    if (result !== 'failed') return true;
+    const newer = this.#waiting.get(slot);
+    this.#waiting.set(slot, newer ? coalesce(hint, newer) : hint);
+    return false;
+  }
+}
+
+/** A Trigger may ask for deletions or expiries alone, so these never merge into other changes. */
+function slotOf(subject: Subject, change: Change): string {
+  const group = change === 'deleted' || change === 'expired' ? change : 'changed';
+  return `${group} ${subject.resource.apiVersion} ${subject.resource.kind} ${formatKey(subject)}`;
+}

@@ -1,0 +1,24 @@
+import type { Change } from '../catalog/hints.ts';
+import type { Subject } from './envelope.ts';
+
+export interface Hint {
+  readonly subject: Subject;
+  readonly change: Change;
+  readonly facets: readonly string[];
+  /** Epoch milliseconds. */
+  readonly at: number;
+  /** Tells apart the object's hints within one millisecond. */
+  readonly count?: number;
+}
+
+/** One hint that says all that two would. */
+export function coalesce(older: Hint, newer: Hint): Hint {
+  if (older.subject.uid !== newer.subject.uid) return newer;
+  const facets = [...new Set([...older.facets, ...newer.facets])];
+  if (newer.change === 'due') {
+    // A reminder that adds nothing must not change the id of a hint that is being retried.
+    if (facets.length === older.facets.length) return older;
+    return { ...newer, facets, change: older.change };
+  }
+  return { ...newer, facets, change: older.change === 'created' ? 'created' : newer.change };
+}

@@ -1,0 +1,84 @@
+import { type CloudEvent, ValidationError } from 'cloudevents';
+import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit, { type LimitFunction } from 'p-limit';
+import type { Logger } from 'pino';
+import { sendEvent, SinkError } from '../../shared/cloudevents/send.ts';
+import type { BridgeMetrics } from './metrics.ts';
+import type { BridgeTuning } from './tuning.ts';
+
+/** `refused` will never succeed. `failed` may, later. */
+export type SendResult = 'accepted' | 'failed' | 'refused';
+
+export interface LaneContext {
+  readonly sinkUrl: string;
+  readonly tuning: BridgeTuning;
+  readonly metrics: BridgeMetrics;
+  readonly log: Logger;
+  readonly signal: AbortSignal;
+}
+
+/** An outage fails every send alike, so one line stands for all in this period. */
+const LOG_FAILURES_EVERY_MS = 5000;
+
+/** The way to the Broker for one class of events, with its own share of the requests in flight. */
+export class Lane {
+  readonly #class: 'hint' | 'fact';
+  readonly #context: LaneContext;
+  readonly #limit: LimitFunction;
+  #loggedAt = -Infinity;
+
+  constructor(eventClass: 'hint' | 'fact', context: LaneContext) {
+    const { hintsInFlight, factsInFlight } = context.tuning;
+    this.#class = eventClass;
+    this.#context = context;
+    this.#limit = pLimit(eventClass === 'hint' ? hintsInFlight : factsInFlight);
+    context.metrics.queueDepth.set({ class: eventClass }, 0);
+  }
+
+  /**
+   * Repeats `attempt`, with backoff, until it returns true or the bridge stops. A slot is held for
+   * the attempt alone, so an event that keeps failing holds up no other.
+   */
+  async persist(attempt: () => Promise<boolean>): Promise<boolean> {
+    const { tuning, signal } = this.#context;
+    for (let failures = 0; !signal.aborted; failures++) {
+      if (await this.#limit(() => !signal.aborted && attempt())) return true;
+      const ceiling = Math.min(tuning.maxRetryMs, tuning.minRetryMs * 2 ** failures);
+      const delayMs = (ceiling * (1 + Math.random())) / 2;
+      await sleep(delayMs, undefined, { signal }).catch(() => undefined);
+    }
+    return false;
+  }
+
+  async send(subject: string, build: () => CloudEvent<object>): Promise<SendResult> {
+    const { sinkUrl, tuning, metrics, signal } = this.#context;
+    let result: SendResult = 'accepted';
+    try {
+      await sendEvent(sinkUrl, build(), { timeoutMs: tuning.sendTimeoutMs, signal });
+    } catch (error) {
+      if (signal.aborted) return 'failed';
+      const hopeless =
+        error instanceof SinkError ? error.permanent : error instanceof ValidationError;
+      result = hopeless ? 'refused' : 'failed';
+      this.#report(result, { subject, class: this.#class, err: error });
+    }
+    metrics.events.inc({ class: this.#class, result });
+    return result;
+  }
+
+  /** Counts events that enter the queue, or with a negative number leave it. */
+  queued(count: number): void {
+    const { metrics, signal } = this.#context;
+    if (!signal.aborted) metrics.queueDepth.inc({ class: this.#class }, count);
+  }
+
+  #report(result: SendResult, fields: object): void {
+    const { log } = this.#context;
+    if (result === 'refused') {
+      log.error(fields, 'Event refused. A hint is dropped; a fact is kept and sent again');
+    } else if (performance.now() - this.#loggedAt > LOG_FAILURES_EVERY_MS) {
+      this.#loggedAt = performance.now();
+      log.warn(fields, 'Could not reach the Broker; retrying');
+    }
+  }
+}

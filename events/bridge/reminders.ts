@@ -1,0 +1,60 @@
+import type { BridgeTuning } from './tuning.ts';
+import type { Revisit } from './watched-kind.ts';
+
+type Backoff = Pick<BridgeTuning, 'minReminderMs' | 'maxReminderMs'>;
+
+interface Reminder {
+  readonly facet: string;
+  readonly everyMs?: number;
+  at: number;
+  backoffMs: number;
+}
+
+export interface Wishes {
+  readonly revisits: readonly Revisit[];
+  readonly unsettled: readonly string[];
+}
+
+/** When each facet of one object is next due. It keeps no clock and no timer. */
+export class Reminders {
+  readonly #backoff: Backoff;
+  #reminders = new Map<string, Reminder>();
+
+  constructor(backoff: Backoff) {
+    this.#backoff = backoff;
+  }
+
+  /** Infinity when nothing is due, ever. */
+  get nextAt(): number {
+    return Math.min(...[...this.#reminders.values()].map(({ at }) => at));
+  }
+
+  /** Follows a new version of the object. What it still asks for keeps its pace. */
+  update({ revisits, unsettled }: Wishes, changedFacets: readonly string[], now: number): void {
+    const { minReminderMs } = this.#backoff;
+    const previous = this.#reminders;
+    this.#reminders = new Map();
+    for (const { facet, at, everyMs } of revisits) {
+      const id = [facet, at, everyMs].join(' ');
+      const fresh = { facet, everyMs, at: Number.isNaN(at) ? now : at, backoffMs: minReminderMs };
+      this.#reminders.set(id, previous.get(id) ?? fresh);
+    }
+    for (const facet of unsettled) {
+      const kept = changedFacets.includes(facet) ? undefined : previous.get(facet);
+      const fresh = { facet, at: now + minReminderMs, backoffMs: 2 * minReminderMs };
+      this.#reminders.set(facet, kept ?? fresh);
+    }
+  }
+
+  /** The facets that are due. Each is then set for its next turn. */
+  take(now: number): string[] {
+    const due = [...this.#reminders.values()].filter(({ at }) => at <= now);
+    for (const reminder of due) {
+      const backoffMs = Math.min(reminder.backoffMs, this.#backoff.maxReminderMs);
+      const { everyMs = 0 } = reminder;
+      reminder.at = now + (everyMs > 0 ? everyMs : backoffMs);
+      reminder.backoffMs = 2 * backoffMs;
+    }
+    return [...new Set(due.map(({ facet }) => facet))];
+  }
+}

@@ -1,0 +1,36 @@
+import type { WatchTuning } from '../../shared/kube/watch.ts';
+
+export interface BridgeTuning {
+  /** Hints and facts have separate shares of the requests in flight, so neither can starve. */
+  readonly hintsInFlight: number;
+  readonly factsInFlight: number;
+  /** Generous, since hanging up on a synchronous Broker cancels the delivery. */
+  readonly sendTimeoutMs: number;
+  /** The backoff after a failed send. */
+  readonly minRetryMs: number;
+  readonly maxRetryMs: number;
+  /** The backoff between hints at an object that stays unsettled or overdue. */
+  readonly minReminderMs: number;
+  readonly maxReminderMs: number;
+  /** Every object is hinted this often, whatever its state. */
+  readonly sweepMs: number;
+  /** The least time between two writes of the checkpoint. */
+  readonly checkpointMs: number;
+  /** How often the checkpoint is read at rest, to restore it if someone emptied it. */
+  readonly checkpointRereadMs: number;
+  readonly watch: Partial<WatchTuning>;
+}
+
+export const DEFAULT_TUNING: BridgeTuning = {
+  hintsInFlight: 20,
+  factsInFlight: 12,
+  sendTimeoutMs: 60_000,
+  minRetryMs: 200,
+  maxRetryMs: 15_000,
+  minReminderMs: 1000,
+  maxReminderMs: 30_000,
+  sweepMs: 6 * 60 * 60 * 1000,
+  checkpointMs: 1000,
+  checkpointRereadMs: 60_000,
+  watch: {},
+};

@@ -1,0 +1,88 @@
+import { type CloudEventV1, HTTP } from 'cloudevents';
+import http, { type IncomingMessage } from 'node:http';
+import https from 'node:https';
+
+export interface SendOptions {
+  /** For the whole exchange. Defaults to 30 s. */
+  readonly timeoutMs?: number;
+  readonly signal?: AbortSignal;
+}
+
+const DEFAULT_TIMEOUT_MS = 30_000;
+const QUOTED_BODY_LENGTH = 200;
+
+/** Refusals that time, or a change to the sink or its policy, may lift. */
+const PASSING_REFUSALS = [401, 403, 404, 408, 409, 425, 429];
+
+const KEEP_ALIVE = { keepAlive: true, timeout: 60_000 };
+const httpAgent = new http.Agent(KEEP_ALIVE);
+const httpsAgent = new https.Agent(KEEP_ALIVE);
+
+/** The sink answered, but did not accept the event. */
+export class SinkError extends Error {
+  override readonly name = 'SinkError';
+
+  constructor(
+    readonly status: number,
+    body: string,
+  ) {
+    super(`The sink answered HTTP ${status}${body ? `: ${body}` : '.'}`);
+  }
+
+  /** Sending the same event again cannot succeed. */
+  get permanent(): boolean {
+    return this.status >= 400 && this.status < 500 && !PASSING_REFUSALS.includes(this.status);
+  }
+}
+
+/**
+ * Posts one event in binary mode, once, and resolves only on a 2xx. The SDK's own transport ignores
+ * the status and never times out.
+ */
+export async function sendEvent<T>(
+  sinkUrl: string | URL,
+  event: CloudEventV1<T>,
+  { timeoutMs = DEFAULT_TIMEOUT_MS, signal }: SendOptions = {},
+): Promise<void> {
+  const url = new URL(sinkUrl);
+  const message = HTTP.binary(event);
+  const headers = Object.fromEntries(
+    Object.entries(message.headers).map(([name, value]) => [
+      name,
+      name.startsWith('ce-') ? percentEncode(String(value)) : value,
+    ]),
+  );
+  const agent = url.protocol === 'https:' ? httpsAgent : httpAgent;
+  const transport = url.protocol === 'https:' ? https : http;
+  let deadline: NodeJS.Timeout | undefined;
+  try {
+    await new Promise<void>((resolve, reject) => {
+      const request = transport.request(url, { method: 'POST', headers, agent, signal });
+      deadline = setTimeout(() => {
+        request.destroy(new Error(`The sink did not answer within ${timeoutMs} ms.`));
+      }, timeoutMs);
+      request
+        .on('error', reject)
+        .on('response', (response) => void checkResponse(response).then(resolve, reject))
+        .end(message.body);
+    });
+  } finally {
+    clearTimeout(deadline);
+  }
+}
+
+async function checkResponse(response: IncomingMessage): Promise<void> {
+  let body = '';
+  for await (const chunk of response.setEncoding('utf8') as AsyncIterable<string>) {
+    body = (body + chunk).slice(0, QUOTED_BODY_LENGTH);
+  }
+  const status = response.statusCode ?? 0;
+  if (status < 200 || status >= 300) throw new SinkError(status, body);
+}
+
+/** The HTTP binding asks for this and the SDK omits it. A Role's name may hold any character. */
+function percentEncode(value: string): string {
+  return value.replace(/[^!-~]|["%]/gu, (character) =>
+    Buffer.from(character).toString('hex').toUpperCase().replace(/../g, '%$&'),
+  );
+}
