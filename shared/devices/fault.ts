@@ -1,0 +1,58 @@
+/** Each is fit to be the reason of a condition. */
+export type FaultReason =
+  // Reaching a switch.
+  | 'Unreachable'
+  | 'AuthenticationFailed'
+  | 'AuthorizationDenied'
+  | 'CredentialsInvalid'
+  | 'CertificateUntrusted'
+  | 'ClientCertificateRequired'
+  | 'ClientCertificateRejected'
+  | 'TlsHandshakeFailed'
+  | 'TlsMaterialInvalid'
+  | 'NotProvisioned'
+  | 'Unsupported'
+  | 'RequestRejected'
+  | 'UnexpectedReply'
+  | 'SaveFailed'
+  | 'Cancelled'
+  // Install.
+  | 'InstallInProgress'
+  | 'InstallRejected'
+  | 'ImageTooLarge'
+  | 'VersionAlreadyRunning'
+  | 'SupervisorSwitchover'
+  | 'StandbySyncFailed'
+  | 'TransferInterrupted'
+  | 'ValidationUnconfirmed'
+  | 'ImageDigestMismatch'
+  | 'ImageVersionMismatch'
+  // Activate.
+  | 'UnsavedConfiguration'
+  | 'VersionNotInstalled'
+  | 'ActivateRejected'
+  // Downloading an image.
+  | 'ImageUnavailable'
+  | 'ImageAddressRefused'
+  | 'ImageRedirectRefused'
+  | 'ImageSourceUntrusted'
+  | 'ImageAccessDenied'
+  | 'ImageTruncated'
+  | 'ImageStalled';
+
+/**
+ * A failure of a switch or an image source. The message goes into status, so it names the cause
+ * and the next step, holds no secret, and is the same each time the same thing fails.
+ */
+export class DeviceFault extends Error {
+  override readonly name = 'DeviceFault';
+  readonly reason: FaultReason;
+  /** Repeating the same request cannot help. */
+  readonly permanent: boolean;
+
+  constructor(reason: FaultReason, message: string, { permanent = false } = {}) {
+    super(message);
+    this.reason = reason;
+    this.permanent = permanent;
+  }
+}
