@@ -1,0 +1,106 @@
+import type { ServerFiles } from './credentials.ts';
+
+const CONTROLLERS = [
+  'clusterrole-aggregation',
+  'daemonset',
+  'deployment',
+  'disruption',
+  'garbage-collector',
+  'job',
+  'namespace',
+  'node-lifecycle',
+  'pod-garbage-collector',
+  'replicaset',
+  'root-ca-certificate-publisher',
+  'serviceaccount',
+  'taint-eviction',
+  'ttl-after-finished',
+];
+
+/** Nothing elects a leader or serves metrics, and the rate suits 1,000 Nodes. */
+const API_CLIENT = {
+  'leader-elect': false,
+  'secure-port': 0,
+  'kube-api-qps': 500,
+  'kube-api-burst': 1000,
+};
+
+export interface EtcdPorts {
+  readonly client: number;
+  readonly peer: number;
+}
+
+export const loopbackUrl = (port: number): string => `https://127.0.0.1:${port}`;
+
+export function etcdFlags(dataDir: string, ports: EtcdPorts, { etcd }: ServerFiles): string[] {
+  return toFlags({
+    name: 'lab',
+    'data-dir': dataDir,
+    'listen-client-urls': loopbackUrl(ports.client),
+    'advertise-client-urls': loopbackUrl(ports.client),
+    'listen-peer-urls': loopbackUrl(ports.peer),
+    'initial-advertise-peer-urls': loopbackUrl(ports.peer),
+    'initial-cluster': `lab=${loopbackUrl(ports.peer)}`,
+    'client-cert-auth': true,
+    'trusted-ca-file': etcd.ca,
+    'cert-file': etcd.cert,
+    'key-file': etcd.key,
+    'peer-client-cert-auth': true,
+    'peer-trusted-ca-file': etcd.ca,
+    'peer-cert-file': etcd.cert,
+    'peer-key-file': etcd.key,
+    'enable-grpc-gateway': false,
+    // Writes still reach the operating system, so they survive all but a crash of the machine.
+    'unsafe-no-fsync': true,
+    // A lone member waits out one election before it serves.
+    'heartbeat-interval': 20,
+    'election-timeout': 200,
+    // The default keeps 100,000 writes in memory, and replays them at each start.
+    'snapshot-count': 10_000,
+    logger: 'zap',
+    'log-level': 'warn',
+  });
+}
+
+export function apiServerFlags(port: number, etcd: EtcdPorts, files: ServerFiles): string[] {
+  return toFlags({
+    'bind-address': '127.0.0.1',
+    'secure-port': port,
+    'advertise-address': '127.0.0.1',
+    // Endpoints may not name a loopback address.
+    'endpoint-reconciler-type': 'none',
+    'service-cluster-ip-range': '10.96.0.0/16',
+    'tls-cert-file': files.apiServer.cert,
+    'tls-private-key-file': files.apiServer.key,
+    'client-ca-file': files.apiServer.ca,
+    'etcd-servers': loopbackUrl(etcd.client),
+    'etcd-cafile': files.etcd.ca,
+    'etcd-certfile': files.etcd.cert,
+    'etcd-keyfile': files.etcd.key,
+    'authorization-mode': 'Node,RBAC',
+    'enable-admission-plugins': 'NodeRestriction',
+    'service-account-issuer': 'https://kubernetes.default.svc.cluster.local',
+    'service-account-key-file': files.tokenSigningKey,
+    'service-account-signing-key-file': files.tokenSigningKey,
+    profiling: false,
+  });
+}
+
+export function controllerManagerFlags(kubeconfig: string, files: ServerFiles): string[] {
+  return toFlags({
+    ...API_CLIENT,
+    kubeconfig,
+    controllers: CONTROLLERS.map((name) => `${name}-controller`).join(','),
+    // Admission tells controllers apart by their usernames.
+    'use-service-account-credentials': true,
+    'root-ca-file': files.apiServer.ca,
+  });
+}
+
+export function schedulerFlags(kubeconfig: string): string[] {
+  return toFlags({ ...API_CLIENT, kubeconfig });
+}
+
+function toFlags(values: Record<string, string | number | boolean>): string[] {
+  return Object.entries(values).map(([name, value]) => `--${name}=${String(value)}`);
+}
