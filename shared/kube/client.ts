@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http';
-import { Agent, request } from 'node:https';
+import { Agent, request, type RequestOptions } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Connection } from './connection.ts';
@@ -130,7 +130,8 @@ export class KubeClient {
   /** Deletes that very object, never a successor of the same name. A missing one is no error. */
   async delete(resource: Resource, { metadata }: KubeObject, options: object = {}): Promise<void> {
     try {
-      const body = { preconditions: { uid: metadata.uid }, ...options };
+      const { preconditions } = options as { preconditions?: object };
+      const body = { ...options, preconditions: { uid: metadata.uid, ...preconditions } };
       await this.call({ method: 'DELETE', path: resourcePath(resource, metadata), body });
     } catch (error) {
       if (!hasStatus(error, 404)) throw error;
@@ -178,11 +179,30 @@ export class KubeClient {
       ...(payload && { 'content-type': contentType, 'content-length': Buffer.byteLength(payload) }),
     };
     const signal = apiRequest.signal ?? AbortSignal.timeout(REQUEST_TIMEOUT_MS);
-    return new Promise((resolve, reject) => {
-      request(url, { method, headers, signal, agent: this.#agent }, resolve)
-        .on('error', reject)
-        .end(payload);
-    });
+    return exchange(url, { method, headers, signal, agent: this.#agent }, payload);
+  }
+}
+
+/**
+ * A kept-alive socket may have died unnoticed, and a read then moves on to the next. A write does
+ * not, since it may have taken effect.
+ */
+async function exchange(
+  url: URL,
+  options: RequestOptions,
+  payload: string,
+): Promise<IncomingMessage> {
+  for (;;) {
+    const outgoing = request(url, options);
+    try {
+      return await new Promise((resolve, reject) => {
+        outgoing.on('response', resolve).on('error', reject).end(payload);
+      });
+    } catch (error) {
+      const { code } = error as NodeJS.ErrnoException;
+      const wasStale = outgoing.reusedSocket && (code === 'ECONNRESET' || code === 'EPIPE');
+      if (!wasStale || options.method !== 'GET') throw error;
+    }
   }
 }
 
