@@ -30,7 +30,10 @@ export function kubectl(
   return new Promise((resolve, reject) => {
     const options = { env, maxBuffer: Infinity };
     const child = execFile(programs.kubectl, args, options, (error, stdout, stderr) => {
-      if (!error) return resolve(stdout);
+      if (!error) {
+        resolve(stdout);
+        return;
+      }
       // Later arguments may hold a secret.
       const reason = stderr.trim() || `it ended with ${String(error.signal ?? error.code)}`;
       reject(new Error(`kubectl ${args[0] ?? ''} failed: ${reason}`));
