@@ -1,0 +1,138 @@
+import express, { type ErrorRequestHandler, type Express } from 'express';
+import { z } from 'zod';
+import { nameImage, type Image, type ImageName } from '../images/catalog.ts';
+import { MAX_IMAGE_BYTES, MIN_IMAGE_BYTES } from '../images/format.ts';
+import { IMAGE_FAULTS, isImageFault, type ImageFault } from '../images/server.ts';
+import { isFault, KNOWN_FAULTS } from '../switch/faults.ts';
+import type { TimelineEntry } from '../switch/record.ts';
+import type { SimulatedSwitch } from '../switch/switch.ts';
+import { DEFAULT_TIMINGS, timingOverridesSchema, type Timings } from '../switch/timings.ts';
+
+/** An entry of `GET /devices`. */
+export interface DeviceSummary {
+  name: string;
+  up: boolean;
+  version: string;
+  reboots: number;
+  transfers: number;
+  apps: string[];
+}
+
+export interface Controls {
+  switches: ReadonlyMap<string, SimulatedSwitch>;
+  timeline: readonly TimelineEntry[];
+  imageBytes: number;
+  describeImage(name: ImageName): Promise<Image>;
+  setImageFaults(faults: ImageFault[]): void;
+  setTimings(timings: Partial<Timings>): Promise<Timings>;
+}
+
+class RequestError extends Error {
+  readonly status: number;
+
+  constructor(status: number, message: string) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export function createControlApi(controls: Controls): Express {
+  const find = (name: string): SimulatedSwitch => {
+    const device = controls.switches.get(name);
+    if (device) return device;
+    throw new RequestError(404, `No switch is named ${name}. GET /devices lists them.`);
+  };
+
+  const app = express();
+  // Any content type, so that a bare `curl -d` works.
+  app.use(express.text({ type: () => true, limit: '64kb' }));
+  app.get('/devices', (_request, response) => {
+    response.json([...controls.switches.values()].map(summarize));
+  });
+  app.get('/timeline', (_request, response) => {
+    response.json(controls.timeline);
+  });
+  app.get('/devices/:name/faults', (request, response) => {
+    response.json(find(request.params.name).record.faults);
+  });
+  app.put('/devices/:name/faults', async (request, response) => {
+    const device = find(request.params.name);
+    await device.setFaults(parseFaults(request.body, isFault, KNOWN_FAULTS));
+    response.json(device.record.faults);
+  });
+  app.put('/devices/:name/timings', async (request, response) => {
+    const device = find(request.params.name);
+    await device.setTimings(parseTimings(request.body));
+    response.json(device.timings);
+  });
+  app.put('/timings', async (request, response) => {
+    response.json(await controls.setTimings(parseTimings(request.body)));
+  });
+  app.put('/images/faults', (request, response) => {
+    const faults = parseFaults(request.body, isImageFault, Object.keys(IMAGE_FAULTS));
+    controls.setImageFaults(faults);
+    response.json(faults);
+  });
+  app.get('/images/:version', async (request, response) => {
+    const bytes = Number(request.query.bytes ?? controls.imageBytes);
+    const name = nameImage(request.params.version, bytes);
+    if (!name) {
+      throw new RequestError(
+        400,
+        `Name a version such as 17.15.04, with bytes from ${MIN_IMAGE_BYTES} to ${MAX_IMAGE_BYTES}.`,
+      );
+    }
+    response.json(await controls.describeImage(name));
+  });
+  app.use(() => {
+    throw new RequestError(404, 'No such route. docs/simulator.md lists them.');
+  });
+  app.use(reportError);
+  return app;
+}
+
+function summarize({ record }: SimulatedSwitch): DeviceSummary {
+  const { name, up, reboots, transfers } = record;
+  return { name, up, version: record.active.version, reboots, transfers, apps: [] };
+}
+
+function parseFaults<T>(
+  body: unknown,
+  isKnown: (name: unknown) => name is T,
+  known: string[],
+): T[] {
+  const refuse = (problem: string): RequestError =>
+    new RequestError(400, `${problem}. Send a JSON list of names from: ${known.join(', ')}.`);
+  const names = parseJson(body);
+  if (!Array.isArray(names)) throw refuse('The body is not a JSON list');
+  if (names.every(isKnown)) return names;
+  throw refuse(`Unknown fault ${JSON.stringify(names.find((name) => !isKnown(name)))}`);
+}
+
+function parseTimings(body: unknown): Partial<Timings> {
+  const parsed = timingOverridesSchema.safeParse(parseJson(body));
+  if (parsed.success) return parsed.data;
+  const keys = Object.keys(DEFAULT_TIMINGS).join(', ');
+  throw new RequestError(
+    400,
+    `Send a JSON object of milliseconds, with keys from: ${keys}.\n${z.prettifyError(parsed.error)}`,
+  );
+}
+
+function parseJson(body: unknown): unknown {
+  try {
+    return JSON.parse(String(body));
+  } catch {
+    return undefined;
+  }
+}
+
+const reportError: ErrorRequestHandler = (
+  error: Error & { status?: number },
+  _request,
+  response,
+  next,
+) => {
+  if (response.headersSent) next(error);
+  else response.status(error.status ?? 500).json({ error: error.message });
+};

@@ -1,0 +1,121 @@
+import {
+  status,
+  type Metadata,
+  type sendUnaryData,
+  type ServerUnaryCall,
+  type StatusObject,
+  type UntypedServiceImplementation,
+} from '@grpc/grpc-js';
+import type { SimulatedSwitch } from '../switch/switch.ts';
+import { serveInstall, type InstallCall } from './install.ts';
+import type {
+  ActivateError,
+  ActivateRequest,
+  ActivateResponse,
+  VerifyResponse,
+  VerifyStandby,
+} from './messages.ts';
+
+export type Refusal = Pick<StatusObject, 'code' | 'details'>;
+
+/** Finds the switch that a call reached, or gives the status that turns the caller away. */
+export type Admit = (metadata: Metadata) => SimulatedSwitch | Refusal;
+
+export function createOsService(admit: Admit): UntypedServiceImplementation {
+  const admitProvisioned: Admit = (metadata) => {
+    const device = admit(metadata);
+    return 'code' in device || !device.has('not-provisioned')
+      ? device
+      : { code: status.FAILED_PRECONDITION, details: 'Device has not been provisioned' };
+  };
+  return {
+    Install(call: InstallCall) {
+      const device = admitProvisioned(call.metadata);
+      if ('code' in device) call.emit('error', device);
+      else void serveInstall(device, call);
+    },
+    Activate(
+      call: ServerUnaryCall<ActivateRequest, ActivateResponse>,
+      reply: sendUnaryData<ActivateResponse>,
+    ) {
+      const device = admitProvisioned(call.metadata);
+      if ('code' in device) reply(device);
+      else activate(device, call.request, reply);
+    },
+    Verify(call: ServerUnaryCall<object, VerifyResponse>, reply: sendUnaryData<VerifyResponse>) {
+      const device = admitProvisioned(call.metadata);
+      if ('code' in device) reply(device);
+      else reply(null, verify(device));
+    },
+  };
+}
+
+function activate(
+  device: SimulatedSwitch,
+  request: ActivateRequest,
+  reply: sendUnaryData<ActivateResponse>,
+): void {
+  if (device.has('drop-activate-request')) {
+    device.ports.dropConnections();
+    return;
+  }
+  const error = refuseActivation(device, request);
+  if (error) {
+    reply(null, { activate_error: error });
+    return;
+  }
+  device.activate(request.version, {
+    standby: request.standby_supervisor,
+    reboot: !request.no_reboot,
+  });
+  if (device.has('drop-activate-reply')) device.ports.dropConnections();
+  else if (!device.has('activate-never-answers')) reply(null, { activate_ok: {} });
+}
+
+function refuseActivation(
+  device: SimulatedSwitch,
+  { version, standby_supervisor: standby }: ActivateRequest,
+): ActivateError | undefined {
+  if (standby && !device.has('individual-supervisor-install')) {
+    return { type: 'NOT_SUPPORTED_ON_BACKUP', detail: 'Activate on the active supervisor' };
+  }
+  if (standby && device.standbyState === 'unavailable') {
+    return { type: 'UNSPECIFIED', detail: 'The standby supervisor is unavailable' };
+  }
+  if (!device.supervisor(standby).packages.includes(version)) {
+    return {
+      type: 'NON_EXISTENT_VERSION',
+      detail: 'No installed package has exactly this version',
+    };
+  }
+  if (device.has('unsaved-config')) {
+    return {
+      type: 'UNSPECIFIED',
+      detail: 'System configuration has been modified. Save it, then activate again.',
+    };
+  }
+  if (device.has('activate-refused')) return { type: 'UNSPECIFIED', detail: 'Simulated refusal' };
+  return undefined;
+}
+
+function verify(device: SimulatedSwitch): VerifyResponse {
+  const { version, failMessage } = device.record.active;
+  return {
+    version,
+    activation_fail_message: failMessage,
+    verify_standby: verifyStandby(device),
+    individual_supervisor_install: device.has('individual-supervisor-install'),
+  };
+}
+
+function verifyStandby(device: SimulatedSwitch): VerifyStandby {
+  const { id, version, failMessage } = device.record.standby;
+  switch (device.standbyState) {
+    case 'absent':
+      return { standby_state: { state: 'NON_EXISTENT' } };
+    case 'unavailable':
+      return { standby_state: { state: 'UNAVAILABLE' } };
+    case 'ready':
+      return { verify_response: { id, version, activation_fail_message: failMessage } };
+  }
+}

@@ -1,0 +1,90 @@
+import {
+  Server,
+  ServerCredentials,
+  ServerInterceptingCall,
+  status,
+  type ConnectionInjector,
+  type ServerInterceptor,
+  type ServiceDefinition,
+} from '@grpc/grpc-js';
+import { loadSync } from '@grpc/proto-loader';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { SharedServer } from '../network/switch-ports.ts';
+import type { Identity } from '../storage/identity.ts';
+import { refuseLogin } from '../switch/login.ts';
+import type { SimulatedSwitch } from '../switch/switch.ts';
+import { createOsService, type Admit } from './os-service.ts';
+
+const LOCAL_PORT = 'simulator-local-port';
+
+/** Handlers cannot see the socket, so this notes which port, and so which switch, was called. */
+const noteLocalPort: ServerInterceptor = (_method, call) =>
+  new ServerInterceptingCall(call, {
+    start: (next) =>
+      next({
+        onReceiveMetadata(metadata, proceed) {
+          metadata.set(LOCAL_PORT, String(call.getConnectionInfo().localPort));
+          proceed(metadata);
+        },
+      }),
+  });
+
+/** One gRPC server for the fleet, with one TLS context for each combination of TLS faults in use. */
+export function createGnoiServer(
+  protoDir: string,
+  identity: Identity,
+  switchAt: (port: number) => SimulatedSwitch | undefined,
+): SharedServer & { close(): void } {
+  const admit: Admit = (metadata) => {
+    const text = (key: string): string => metadata.get(key)[0]?.toString() ?? '';
+    const device = switchAt(Number(text(LOCAL_PORT)));
+    if (!device) return { code: status.UNAVAILABLE, details: 'The connection has closed' };
+    const offered = { username: text('username'), password: text('password') };
+    const refusal = refuseLogin(device, identity, offered);
+    if (!refusal) return device;
+    const code = refusal.kind === 'forbidden' ? status.PERMISSION_DENIED : status.UNAUTHENTICATED;
+    return { code, details: refusal.message };
+  };
+
+  const server = new Server({ interceptors: [noteLocalPort], 'grpc.enable_channelz': 0 });
+  server.addService(loadService(protoDir, 'gnoi/os.proto', 'gnoi.os.OS'), createOsService(admit));
+
+  const injectors = new Map<string, ConnectionInjector>();
+  const tlsProfile = (device: SimulatedSwitch): string =>
+    [device.has('untrusted-certificate'), device.has('require-client-certificate')].join();
+  return {
+    tlsProfile,
+    accept(socket, device) {
+      const profile = tlsProfile(device);
+      const injector =
+        injectors.get(profile) ?? server.createConnectionInjector(credentials(identity, device));
+      injectors.set(profile, injector);
+      injector.injectConnection(socket);
+    },
+    close: () => server.forceShutdown(),
+  };
+}
+
+function credentials(identity: Identity, device: SimulatedSwitch): ServerCredentials {
+  const pair = device.has('untrusted-certificate') ? identity.untrustedServer : identity.server;
+  return ServerCredentials.createSsl(
+    Buffer.from(identity.authority.cert),
+    [{ cert_chain: Buffer.from(pair.cert), private_key: Buffer.from(pair.key) }],
+    device.has('require-client-certificate'),
+  );
+}
+
+function loadService(protoDir: string, file: string, name: string): ServiceDefinition {
+  if (!existsSync(join(protoDir, file))) {
+    throw new Error(`${protoDir} has no ${file}. Set protoDir to the project's protos folder.`);
+  }
+  const definitions = loadSync(file, {
+    includeDirs: [protoDir],
+    keepCase: true,
+    longs: Number,
+    enums: String,
+    defaults: true,
+  });
+  return definitions[name] as ServiceDefinition;
+}

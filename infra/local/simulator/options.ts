@@ -1,0 +1,31 @@
+import { z } from 'zod';
+import { imageBytesSchema } from './images/catalog.ts';
+import { timingOverridesSchema } from './switch/timings.ts';
+
+const MAX_SWITCHES = 5000;
+
+const optionsSchema = z.strictObject({
+  /** Where state is kept between runs. */
+  stateDir: z.string().min(1),
+  /** The folder that holds gnoi/os.proto. */
+  protoDir: z.string().min(1),
+  switches: z
+    .array(z.object({ name: z.string().min(1), serial: z.string().min(1) }))
+    .max(MAX_SWITCHES)
+    .refine(
+      (switches) => new Set(switches.map(({ name }) => name)).size === switches.length,
+      'Give each switch its own name',
+    ),
+  timings: timingOverridesSchema.default({}),
+  /** The size of an image whose size is not asked for. */
+  imageBytes: imageBytesSchema.default(1024 * 1024),
+});
+
+export type SimulatorOptions = z.input<typeof optionsSchema>;
+export type CheckedOptions = z.output<typeof optionsSchema>;
+
+export function checkOptions(options: unknown): CheckedOptions {
+  const parsed = optionsSchema.safeParse(options);
+  if (parsed.success) return parsed.data;
+  throw new Error(`The simulator's options are wrong:\n${z.prettifyError(parsed.error)}`);
+}

@@ -1,0 +1,171 @@
+import { once } from 'node:events';
+import { createServer, type Server } from 'node:http';
+import type { Socket } from 'node:net';
+import { createControlApi } from './control/api.ts';
+import { createGnoiServer } from './gnoi/server.ts';
+import { describeImage, type Image } from './images/catalog.ts';
+import { createImageServer } from './images/server.ts';
+import { listen, LOOPBACK, PortClaims } from './network/port-claims.ts';
+import { createSwitchPorts } from './network/switch-ports.ts';
+import { checkOptions, type CheckedOptions, type SimulatorOptions } from './options.ts';
+import { createRestconfServer } from './restconf/server.ts';
+import type { KeyPair } from './storage/identity.ts';
+import { restoreState, type RestoredState } from './storage/restore.ts';
+import { SimulatedSwitch, type Surroundings } from './switch/switch.ts';
+import { DEFAULT_TIMINGS, type Timings } from './switch/timings.ts';
+import { LAB_IMAGE, LAB_IMAGE_LONG } from './switch/versions.ts';
+
+export type { DeviceSummary } from './control/api.ts';
+export type { Image } from './images/catalog.ts';
+export type { ImageFault } from './images/server.ts';
+export type { SimulatorOptions } from './options.ts';
+export type { Fault } from './switch/faults.ts';
+export type { TimelineEntry } from './switch/record.ts';
+export type { Timings } from './switch/timings.ts';
+
+export interface SwitchDescription {
+  name: string;
+  serial: string;
+  address: string;
+  restconfPort: number;
+  gnoiPort: number;
+}
+
+/** All that a client needs to reach the switches, as plain JSON. It holds secrets. */
+export interface SimulatorDescription {
+  url: string;
+  username: string;
+  password: string;
+  caCertificate: string;
+  clientCertificate: KeyPair;
+  image: Image;
+  switches: SwitchDescription[];
+}
+
+export interface Simulator {
+  /** The control API. */
+  url: string;
+  description: SimulatorDescription;
+  stop(): Promise<void>;
+}
+
+type Defer = (cleanup: () => unknown) => void;
+
+/** Starts the switches, the image server and the control API, resuming what `stateDir` holds. */
+export async function startSimulator(given: SimulatorOptions): Promise<Simulator> {
+  const options = checkOptions(given);
+  const cleanups: (() => unknown)[] = [];
+  const defer: Defer = (cleanup) => void cleanups.unshift(cleanup);
+  let stopping: Promise<void> | undefined;
+  const stop = (): Promise<void> =>
+    (stopping ??= (async () => {
+      for (const cleanup of cleanups) await cleanup();
+    })());
+
+  try {
+    const claims = new PortClaims();
+    defer(() => claims.release());
+    const description = await serve(options, await restoreState(options, claims), defer);
+    return { url: description.url, description, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+async function serve(
+  options: CheckedOptions,
+  state: RestoredState,
+  defer: Defer,
+): Promise<SimulatorDescription> {
+  const { store, settings, records } = state;
+  const { identity, controlPort } = settings;
+  const { imageBytes } = options;
+  const switches = await startSwitches(options, state, defer);
+
+  const imageOrigin = `https://${LOOPBACK}:${controlPort + 1}`;
+  const images = createImageServer(identity.server, (name) => settings.imageFaults.includes(name));
+  await listenUntilStopped(images, controlPort + 1, defer);
+
+  const api = createControlApi({
+    switches: new Map(switches.map((device) => [device.record.name, device])),
+    timeline: store.timeline,
+    imageBytes,
+    describeImage: (name) => describeImage(imageOrigin, name),
+    setImageFaults(faults) {
+      settings.imageFaults = faults;
+      store.saveSettings(settings);
+    },
+    async setTimings(timings) {
+      settings.timings = timings;
+      store.saveSettings(settings);
+      await Promise.all(switches.map((device) => device.advance()));
+      return fleetTimings(options, state);
+    },
+  });
+  await listenUntilStopped(createServer(api), controlPort, defer);
+
+  return {
+    url: `http://${LOOPBACK}:${controlPort}`,
+    username: identity.username,
+    password: identity.password,
+    caCertificate: identity.authority.cert,
+    clientCertificate: identity.client,
+    image: await describeImage(imageOrigin, {
+      version: LAB_IMAGE,
+      long: LAB_IMAGE_LONG,
+      bytes: imageBytes,
+    }),
+    switches: records.map(({ name, serial, restconfPort, gnoiPort }) => ({
+      name,
+      serial,
+      address: LOOPBACK,
+      restconfPort,
+      gnoiPort,
+    })),
+  };
+}
+
+async function startSwitches(
+  options: CheckedOptions,
+  state: RestoredState,
+  defer: Defer,
+): Promise<SimulatedSwitch[]> {
+  const { store, settings, records } = state;
+  const byPort = new Map<number, SimulatedSwitch>();
+  const restconf = createRestconfServer(settings.identity, (port) => byPort.get(port));
+  const gnoi = createGnoiServer(options.protoDir, settings.identity, (port) => byPort.get(port));
+  defer(() => gnoi.close());
+
+  const surroundings: Surroundings = {
+    fleetTimings: () => fleetTimings(options, state),
+    save: (record) => store.saveSwitch(record),
+    log: (entry) => store.log(entry),
+    createPorts: (device) => createSwitchPorts(device, { restconf, gnoi }),
+  };
+  const switches = records.map((record) => new SimulatedSwitch(record, surroundings));
+  for (const device of switches) {
+    byPort.set(device.record.restconfPort, device).set(device.record.gnoiPort, device);
+  }
+  defer(() => Promise.all(switches.map((device) => device.stop())));
+  await Promise.all(switches.map((device) => device.start()));
+  return switches;
+}
+
+function fleetTimings(options: CheckedOptions, { settings }: RestoredState): Timings {
+  return { ...DEFAULT_TIMINGS, ...options.timings, ...settings.timings };
+}
+
+async function listenUntilStopped(server: Server, port: number, defer: Defer): Promise<void> {
+  // closeAllConnections would miss a client that is still in its TLS handshake.
+  const sockets = new Set<Socket>();
+  server.on('connection', (socket: Socket) => {
+    sockets.add(socket);
+    socket.on('close', () => sockets.delete(socket));
+  });
+  await listen(server, port);
+  defer(() => {
+    for (const socket of sockets) socket.destroy();
+    return once(server.close(), 'close');
+  });
+}

@@ -1,0 +1,38 @@
+import { randomBytes } from 'node:crypto';
+import { createAuthority, issueCertificate } from '../../pki/authority.ts';
+import { LOOPBACK } from '../network/port-claims.ts';
+import type { Login } from '../switch/login.ts';
+
+export interface KeyPair {
+  cert: string;
+  key: string;
+}
+
+/** The secrets that every switch shares, made once for each state folder. */
+export interface Identity extends Login {
+  authority: KeyPair;
+  server: KeyPair;
+  /** For the same hosts as `server`, from an authority that nobody is given. */
+  untrustedServer: KeyPair;
+  client: KeyPair;
+}
+
+export async function createIdentity(): Promise<Identity> {
+  const [authority, stranger] = await Promise.all([
+    createAuthority('Switchyard simulated switches'),
+    createAuthority('Unknown authority'),
+  ]);
+  const issueServer = (issuer: KeyPair): Promise<KeyPair> =>
+    issueCertificate(issuer, {
+      commonName: 'simulated-switch',
+      hosts: [LOOPBACK, 'localhost'],
+      usage: 'server',
+    });
+  const [server, untrustedServer, client] = await Promise.all([
+    issueServer(authority),
+    issueServer(stranger),
+    issueCertificate(authority, { commonName: 'switchyard', usage: 'client' }),
+  ]);
+  const password = randomBytes(18).toString('base64url');
+  return { username: 'admin', password, authority, server, untrustedServer, client };
+}

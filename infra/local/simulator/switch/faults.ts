@@ -1,0 +1,109 @@
+/** Every fault with a fixed name, and what it does. A test holds docs/simulator.md to this table. */
+export const FAULTS = {
+  offline: 'Refuses connections and drops open ones.',
+  'wrong-serial': 'Reports another chassis serial number.',
+  'wrong-password': 'Rejects the lab password: UNAUTHENTICATED, or 401.',
+  'authorization-refused': 'Accepts the password but refuses the user: PERMISSION_DENIED, or 403.',
+  'untrusted-certificate': 'Presents a certificate from another authority, on both ports.',
+  'require-client-certificate': 'The gNOI port demands a certificate from the lab authority.',
+  'not-provisioned': 'OS calls get FAILED_PRECONDITION.',
+
+  'low-flash': 'Has 1 KiB of free flash, so every image is TOO_LARGE.',
+  'validated-at-once': 'Finds the requested version on flash, and takes no transfer.',
+  'validated-other-version': 'Installs and validates 17.09.05, whatever was sent.',
+  'validated-after-half-close': 'Holds `validated` until the client half-closes.',
+  'never-validated': 'Stages the image, but leaves the call open and silent.',
+  'short-version-unmatched': 'Install recognises a held package only by its long version.',
+  'run-package-unforced': 'Install of the running version gets INSTALL_RUN_PACKAGE.',
+  'sparse-progress': 'Reports progress every 5 MiB, and last at 99%.',
+  'cut-transfer': 'Drops its connections midway through a transfer.',
+  'inventory-in-progress': 'A staged image stays `in-progress` in the inventory.',
+
+  'unsaved-config': 'Refuses Activate. Saving the configuration removes this fault.',
+  'save-config-fails': 'Saving the configuration gets 500.',
+  'activate-refused': 'Activate gets an UNSPECIFIED error, and nothing happens.',
+  'drop-activate-request': 'Drops its connections on Activate, and does not act on it.',
+  'drop-activate-reply': 'Acts on Activate, and drops its connections instead of answering.',
+  'activate-never-answers': 'Acts on Activate, and leaves the call open until the outage.',
+
+  'rough-reboot': 'A reboot passes through silence, refusals, then authentication errors.',
+  'boot-old-version': 'Boots the version it ran before, with a fail message.',
+  'boot-old-version-silently': 'Boots the version it ran before, with no fail message.',
+  'never-returns': 'Stays down after a reboot. Removing the fault completes the boot.',
+  'rollback-image-gone': 'A boot deletes every package but the running one.',
+
+  'bgp-down-after-boot': 'Every BGP session is idle after a boot.',
+  'links-down-after-boot': 'Both uplinks are down after a boot.',
+  'one-link-down-after-boot': 'One access port is down after a boot.',
+  'lldp-down-after-boot': 'Has no LLDP neighbours after a boot.',
+  'skewed-clock': 'Every time that it reports is three hours behind.',
+
+  'dual-supervisor': 'Has a standby supervisor. One Install and one Activate cover both.',
+  'individual-supervisor-install': 'Has a standby that takes its own Install and Activate.',
+  'standby-unavailable': 'Has a standby, which is UNAVAILABLE.',
+  'standby-unavailable-after-boot': 'Has a standby, which is UNAVAILABLE after a boot.',
+  'standby-old-version-after-boot': 'Has a standby, which a boot leaves on its old version.',
+  'switchover-during-install':
+    'Has a standby, which takes over midway through one transfer: UNEXPECTED_SWITCHOVER.',
+} as const;
+
+export const INSTALL_ERRORS = [
+  'UNSPECIFIED',
+  'INCOMPATIBLE',
+  'TOO_LARGE',
+  'PARSE_FAIL',
+  'INTEGRITY_FAIL',
+  'INSTALL_RUN_PACKAGE',
+  'INSTALL_IN_PROGRESS',
+  'UNEXPECTED_SWITCHOVER',
+  'SYNC_FAIL',
+  'NOT_SUPPORTED_ON_BACKUP',
+] as const;
+export const INSTALL_STAGES = ['early', 'midway', 'late'] as const;
+const SUBTREES = ['hardware', 'filesystem', 'install', 'interfaces', 'bgp', 'lldp'] as const;
+const ABSENCES = ['404', '204', 'empty'] as const;
+
+export type InstallErrorType = (typeof INSTALL_ERRORS)[number];
+export type InstallStage = (typeof INSTALL_STAGES)[number];
+export type Subtree = (typeof SUBTREES)[number];
+
+export type Fault =
+  | keyof typeof FAULTS
+  /** Install ends with this error and status OK: before, during or after the transfer. */
+  | `install-error:${InstallErrorType}:${InstallStage}`
+  /** A RESTCONF subtree gives 404, 204, or 200 with its lists left out. */
+  | `absent:${Subtree}:${(typeof ABSENCES)[number]}`;
+
+const FAMILIES = {
+  'install-error': [INSTALL_ERRORS, INSTALL_STAGES],
+  absent: [SUBTREES, ABSENCES],
+} as const;
+
+const ALL = new Set([
+  ...Object.keys(FAULTS),
+  ...Object.entries(FAMILIES).flatMap(([family, [subjects, variants]]) =>
+    subjects.flatMap((subject) => variants.map((variant) => `${family}:${subject}:${variant}`)),
+  ),
+]);
+
+/** The names for an error message, with each family written once as a pattern. */
+export const KNOWN_FAULTS = [
+  ...Object.keys(FAULTS),
+  ...Object.entries(FAMILIES).map(
+    ([family, [subjects, variants]]) => `${family}:<${subjects.join('|')}>:<${variants.join('|')}>`,
+  ),
+];
+
+/** Any of these gives the switch a second supervisor. */
+export const STANDBY_FAULTS: Fault[] = [
+  'dual-supervisor',
+  'individual-supervisor-install',
+  'standby-unavailable',
+  'standby-unavailable-after-boot',
+  'standby-old-version-after-boot',
+  'switchover-during-install',
+];
+
+export function isFault(name: unknown): name is Fault {
+  return typeof name === 'string' && ALL.has(name);
+}

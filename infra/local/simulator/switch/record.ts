@@ -1,0 +1,79 @@
+import type { Fault } from './faults.ts';
+import type { Timings } from './timings.ts';
+import { FACTORY_VERSION } from './versions.ts';
+
+/** Versions here are all in the long form. */
+export interface Supervisor {
+  id: string;
+  version: string;
+  /** The version that ran before this one. */
+  previous?: string;
+  nextBoot?: string;
+  failMessage: string;
+  packages: string[];
+}
+
+/** Everything about a switch that outlives the process. Times are epoch milliseconds. */
+export interface SwitchRecord {
+  name: string;
+  serial: string;
+  restconfPort: number;
+  gnoiPort: number;
+  active: Supervisor;
+  /** Kept in step on every switch, so that a fault can reveal it at any time. */
+  standby: Supervisor;
+  bootedAt: number;
+  /** `queued` counts the reboots that were asked for while this one was pending. */
+  reboot?: { phase: 'pending' | 'down'; since: number; queued: number };
+  standbyDownSince?: number;
+  /** As the timeline last said. */
+  up: boolean;
+  transferring: boolean;
+  reboots: number;
+  transfers: number;
+  faults: Fault[];
+  /** The faults that were set at the last boot and have not been removed since. */
+  bootFaults: Fault[];
+  timings: Partial<Timings>;
+}
+
+export interface TimelineEntry {
+  at: number;
+  device: string;
+  event:
+    | 'transfer-start'
+    | 'transfer-end'
+    | 'activate'
+    | 'down'
+    | 'up'
+    | 'standby-down'
+    | 'standby-up'
+    | 'save-config';
+}
+
+const INITIAL_UPTIME_MS = 30 * 86_400_000;
+
+export function factoryRecord(name: string, serial: string, firstPort: number): SwitchRecord {
+  const supervisor = (id: string): Supervisor => ({
+    id,
+    version: FACTORY_VERSION,
+    failMessage: '',
+    packages: [FACTORY_VERSION],
+  });
+  return {
+    name,
+    serial,
+    restconfPort: firstPort,
+    gnoiPort: firstPort + 1,
+    active: supervisor('R0'),
+    standby: supervisor('R1'),
+    bootedAt: Date.now() - INITIAL_UPTIME_MS,
+    up: true,
+    transferring: false,
+    reboots: 0,
+    transfers: 0,
+    faults: [],
+    bootFaults: [],
+    timings: {},
+  };
+}

@@ -1,0 +1,27 @@
+import type { Fault } from './faults.ts';
+import type { Supervisor } from './record.ts';
+
+/** Adds a package, making room by dropping all but the running, previous and next versions. */
+export function addPackage(supervisor: Supervisor, version: string): void {
+  const kept = [supervisor.version, supervisor.previous, supervisor.nextBoot];
+  supervisor.packages = [
+    ...supervisor.packages.filter((held) => held !== version && kept.includes(held)),
+    version,
+  ];
+}
+
+/** Starts the version that Activate chose, unless a fault makes the boot fall back. */
+export function bootSupervisor(supervisor: Supervisor, faults: readonly Fault[]): void {
+  const target = supervisor.nextBoot ?? supervisor.version;
+  supervisor.nextBoot = undefined;
+  supervisor.failMessage = '';
+  if (target === supervisor.version) return;
+  if (faults.includes('boot-old-version')) {
+    supervisor.failMessage = `Boot of ${target} failed; fell back to ${supervisor.version}`;
+    return;
+  }
+  if (faults.includes('boot-old-version-silently')) return;
+  supervisor.previous = supervisor.version;
+  supervisor.version = target;
+  if (faults.includes('rollback-image-gone')) supervisor.packages = [target];
+}

@@ -1,0 +1,273 @@
+import { STANDBY_FAULTS, type Fault } from './faults.ts';
+import type { Supervisor, SwitchRecord, TimelineEntry } from './record.ts';
+import { addPackage, bootSupervisor } from './supervisor.ts';
+import type { Timings } from './timings.ts';
+
+/** What a client meets. `silent` accepts and never speaks; `starting` cannot check passwords yet. */
+export type Reachability = 'serving' | 'refusing' | 'silent' | 'starting';
+
+/** The switch's side of its sockets. */
+export interface Ports {
+  /** Brings the sockets in line with the switch; resolves once they are. */
+  update(): Promise<void>;
+  dropConnections(): void;
+  close(): Promise<void>;
+}
+
+export interface Surroundings {
+  fleetTimings(): Timings;
+  save(record: SwitchRecord): void;
+  log(entry: TimelineEntry): void;
+  createPorts(device: SimulatedSwitch): Ports;
+}
+
+/** The one Install that a switch runs at a time. `version` is known once the transfer is over. */
+export interface RunningInstall {
+  version?: string;
+  readonly interruption: AbortController;
+}
+
+export const FLASH_KIB = 11_000_000;
+const SYSTEM_KIB = 1_500_000;
+const PACKAGE_KIB = 1_250_000;
+const ROUGH_REBOOT: Reachability[] = ['silent', 'refusing', 'starting'];
+
+/** One switch: its software, its faults and its passage through reboots. It knows no protocol. */
+export class SimulatedSwitch {
+  readonly record: SwitchRecord;
+  readonly ports: Ports;
+  install?: RunningInstall;
+  readonly #surroundings: Surroundings;
+  #reachability: Reachability = 'refusing';
+  #timer?: NodeJS.Timeout;
+  #stopped = false;
+
+  constructor(record: SwitchRecord, surroundings: Surroundings) {
+    this.record = record;
+    this.#surroundings = surroundings;
+    this.ports = surroundings.createPorts(this);
+  }
+
+  get reachability(): Reachability {
+    return this.#reachability;
+  }
+
+  get timings(): Timings {
+    return { ...this.#surroundings.fleetTimings(), ...this.record.timings };
+  }
+
+  get freeFlashKib(): number {
+    if (this.has('low-flash')) return 1;
+    return FLASH_KIB - SYSTEM_KIB - PACKAGE_KIB * this.record.active.packages.length;
+  }
+
+  get standbyState(): 'absent' | 'unavailable' | 'ready' {
+    if (!STANDBY_FAULTS.some((fault) => this.has(fault))) return 'absent';
+    const unavailable =
+      this.record.standbyDownSince !== undefined ||
+      this.has('standby-unavailable') ||
+      this.bootedWith('standby-unavailable-after-boot');
+    return unavailable ? 'unavailable' : 'ready';
+  }
+
+  has(fault: Fault): boolean {
+    return this.record.faults.includes(fault);
+  }
+
+  bootedWith(fault: Fault): boolean {
+    return this.record.bootFaults.includes(fault);
+  }
+
+  supervisor(standby: boolean): Supervisor {
+    return standby ? this.record.standby : this.record.active;
+  }
+
+  async start(): Promise<void> {
+    // A transfer that was open when the process was killed is over.
+    this.endTransfer();
+    await this.advance();
+  }
+
+  async stop(): Promise<void> {
+    this.#interruptInstall();
+    this.#stopped = true;
+    clearTimeout(this.#timer);
+    await this.ports.close();
+  }
+
+  setFaults(faults: readonly Fault[]): Promise<void> {
+    const { record } = this;
+    const standbyWasHeld = this.bootedWith('standby-old-version-after-boot');
+    record.faults = [...new Set(faults)];
+    record.bootFaults = record.bootFaults.filter((fault) => this.has(fault));
+    if (standbyWasHeld && !this.has('standby-old-version-after-boot')) this.#bootStandby();
+    return this.advance();
+  }
+
+  setTimings(timings: Partial<Timings>): Promise<void> {
+    this.record.timings = timings;
+    return this.advance();
+  }
+
+  saveConfig(): void {
+    this.record.faults = this.record.faults.filter((fault) => fault !== 'unsaved-config');
+    this.#log('save-config');
+  }
+
+  beginTransfer(): void {
+    this.record.transferring = true;
+    this.record.transfers += 1;
+    this.#log('transfer-start');
+  }
+
+  endTransfer(): void {
+    if (!this.record.transferring) return;
+    this.record.transferring = false;
+    this.#log('transfer-end');
+  }
+
+  addPackage(version: string, standby: boolean): void {
+    for (const supervisor of this.#addressed(standby)) addPackage(supervisor, version);
+    this.#save();
+  }
+
+  /** The supervisors trade places. This spends the fault, and the switch keeps its standby. */
+  switchOver(): void {
+    const { record } = this;
+    [record.active, record.standby] = [record.standby, record.active];
+    const others = record.faults.filter((fault) => fault !== 'switchover-during-install');
+    record.faults = [...new Set<Fault>([...others, 'dual-supervisor'])];
+    this.#save();
+  }
+
+  activate(version: string, options: { standby: boolean; reboot: boolean }): void {
+    const { record } = this;
+    for (const supervisor of this.#addressed(options.standby)) supervisor.nextBoot = version;
+    this.#log('activate');
+    if (!options.reboot) return;
+    if (options.standby) {
+      record.standbyDownSince = Date.now();
+      this.#log('standby-down');
+    } else if (record.reboot) {
+      // Merging the two would hide a client that sends Activate twice.
+      record.reboot.queued += 1;
+    } else {
+      record.reboot = { phase: 'pending', since: Date.now(), queued: 0 };
+    }
+    // Later, so that the reply leaves first even when the outage follows at once.
+    this.#save();
+    this.#wakeIn(0);
+  }
+
+  /** Takes every step that is due, and sets a timer for the next. Safe to call at any time. */
+  async advance(): Promise<void> {
+    if (this.#stopped) return;
+    const now = Date.now();
+    const next = Math.min(this.#advanceStandby(now), this.#advanceReboot(now));
+    clearTimeout(this.#timer);
+    if (next < Infinity) this.#wakeIn(next - now);
+
+    this.#reachability = this.#reachabilityAt(now);
+    if (this.#reachability !== 'serving') {
+      this.#interruptInstall();
+      this.#setUp(false);
+    }
+    this.#save();
+    await this.ports.update();
+    if (this.reachability === 'serving') this.#setUp(true);
+  }
+
+  /** Returns when to look again. Deadlines follow the current timings, so a test can move them. */
+  #advanceReboot(now: number): number {
+    const { record, timings } = this;
+    const { reboot } = record;
+    if (!reboot) return Infinity;
+    const elapsed = now - reboot.since;
+    if (reboot.phase === 'pending') {
+      if (elapsed < timings.activateMs) return reboot.since + timings.activateMs;
+      // The timeline must show the last outage ending before it shows this one.
+      if (!record.up && this.#reachability === 'serving') return now + 1;
+      record.reboot = { ...reboot, phase: 'down', since: now };
+      record.reboots += 1;
+      return now;
+    }
+    if (elapsed < timings.rebootMs) {
+      const stageMs = timings.rebootMs / ROUGH_REBOOT.length;
+      return reboot.since + (Math.floor(elapsed / stageMs) + 1) * stageMs;
+    }
+    if (this.has('never-returns')) return Infinity;
+    this.#boot(now);
+    if (reboot.queued === 0) return Infinity;
+    record.reboot = { phase: 'pending', since: now, queued: reboot.queued - 1 };
+    return now;
+  }
+
+  #advanceStandby(now: number): number {
+    const { record } = this;
+    if (record.standbyDownSince === undefined) return Infinity;
+    const due = record.standbyDownSince + this.timings.rebootMs;
+    if (now < due) return due;
+    record.standbyDownSince = undefined;
+    const standbyFaults = record.faults.filter((fault) => STANDBY_FAULTS.includes(fault));
+    record.bootFaults = [...new Set([...record.bootFaults, ...standbyFaults])];
+    this.#bootStandby();
+    this.#log('standby-up');
+    return Infinity;
+  }
+
+  #boot(now: number): void {
+    const { record } = this;
+    record.reboot = undefined;
+    record.bootedAt = now;
+    record.bootFaults = [...record.faults];
+    bootSupervisor(record.active, record.faults);
+    this.#bootStandby();
+  }
+
+  #bootStandby(): void {
+    if (this.has('standby-old-version-after-boot')) return;
+    bootSupervisor(this.record.standby, this.record.faults);
+  }
+
+  #reachabilityAt(now: number): Reachability {
+    const { reboot } = this.record;
+    if (this.has('offline')) return 'refusing';
+    if (reboot?.phase !== 'down') return 'serving';
+    if (!this.has('rough-reboot')) return 'refusing';
+    const fraction = (now - reboot.since) / this.timings.rebootMs;
+    return ROUGH_REBOOT[Math.floor(fraction * ROUGH_REBOOT.length)] ?? 'refusing';
+  }
+
+  #addressed(standby: boolean): Supervisor[] {
+    return this.has('individual-supervisor-install')
+      ? [this.supervisor(standby)]
+      : [this.record.active, this.record.standby];
+  }
+
+  #interruptInstall(): void {
+    this.install?.interruption.abort();
+    this.install = undefined;
+    this.endTransfer();
+  }
+
+  #setUp(up: boolean): void {
+    if (this.record.up === up) return;
+    this.record.up = up;
+    this.#log(up ? 'up' : 'down');
+  }
+
+  #wakeIn(delayMs: number): void {
+    clearTimeout(this.#timer);
+    if (!this.#stopped) this.#timer = setTimeout(() => void this.advance(), Math.ceil(delayMs));
+  }
+
+  #log(event: TimelineEntry['event']): void {
+    if (this.#stopped) return;
+    this.#surroundings.log({ at: Date.now(), device: this.record.name, event });
+    this.#save();
+  }
+
+  #save(): void {
+    if (!this.#stopped) this.#surroundings.save(this.record);
+  }
+}

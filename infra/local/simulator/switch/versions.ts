@@ -1,0 +1,30 @@
+export const FACTORY_VERSION = '17.12.04.0.3017.1721902455';
+const BUILD = '.0.4112.1766116039';
+export const LAB_IMAGE = '17.15.04';
+export const LAB_IMAGE_LONG = LAB_IMAGE + BUILD;
+
+const VERSION = /^(\d{1,3})\.(\d{1,3})\.(\d{1,3})([a-z]?)((?:\.\d{1,10}){3})?$/;
+
+/** The six-segment form that Verify reports, or undefined if the text is not a version. */
+export function longVersion(version: string): string | undefined {
+  const [, major, minor, patch, letter = '', build] = VERSION.exec(version) ?? [];
+  if (!major || !minor || !patch) return undefined;
+  const release = `${major}.${minor.padStart(2, '0')}.${patch.padStart(2, '0')}${letter}`;
+  if (build) return release + build;
+  return release === shortVersion(FACTORY_VERSION) ? FACTORY_VERSION : release + BUILD;
+}
+
+/** The form in file names: 17.15.04. */
+export function shortVersion(long: string): string {
+  return long.split('.').slice(0, 3).join('.');
+}
+
+/** The form in the banner: 17.15.4. */
+export function bannerVersion(long: string): string {
+  return shortVersion(long).replace(/\.0(?=\d)/g, '.');
+}
+
+/** Whether `requested` is `long`, or at least its first three segments. */
+export function namesVersion(requested: string, long: string): boolean {
+  return requested.split('.').length >= 3 && `${long}.`.startsWith(`${requested}.`);
+}
