@@ -15,7 +15,8 @@ export type FactLane = Pick<Lane, 'persist' | 'send' | 'queued'>;
 /** Publishes the facts of one kind, in order per object, and knows how far that has come. */
 export class FactPublisher {
   readonly #lane: FactLane;
-  readonly #checkpointAtStart: bigint;
+  /** Spares the first list what was published before. Whatever follows that list is news. */
+  #checkpointAtStart: bigint;
   /** By UID, as are the queues. */
   readonly #lastSequences = new Map<string, number>();
   readonly #queues = new Map<string, PendingFact[]>();
@@ -60,6 +61,7 @@ export class FactPublisher {
   /** Every change up to this version has been observed. */
   progress(resourceVersion: string): void {
     this.#watched = BigInt(resourceVersion);
+    this.#checkpointAtStart = 0n;
   }
 
   /** The object is gone. Its queued facts are still sent. */
