@@ -1,0 +1,71 @@
+import { constants } from 'node:os';
+import { join } from 'node:path';
+import type { Pod } from '../../../../shared/kube/kinds.ts';
+import { startProcess, type Child } from '../../processes/start-process.ts';
+import { timerMs } from '../pause.ts';
+import { appOf } from './fields.ts';
+import type { Host } from './host.ts';
+import type { Launch } from './launch.ts';
+import { probeUntilReady } from './readiness.ts';
+
+/** Knative sends SIGTERM after this long, even with requests still open. */
+const LONGEST_DRAIN_MS = 30_000;
+const SIGNAL_EXIT_BASE = 128;
+
+/** One process of a Pod's container, from its start to its exit. */
+export class ContainerRun {
+  readonly startedAt = new Date().toISOString();
+  /** The exit code, once the process is gone. */
+  readonly exited: Promise<number>;
+  readonly #pod: Pod;
+  readonly #host: Host;
+  readonly #port: number;
+  readonly #child: Child;
+  readonly #leaving = new AbortController();
+  readonly #timers: NodeJS.Timeout[] = [];
+
+  constructor(pod: Pod, launch: Launch, host: Host) {
+    const { namespace = '', name } = pod.metadata;
+    const logName = `${namespace}.${appOf(pod)}.log`;
+    this.#pod = pod;
+    this.#host = host;
+    this.#port = Number(launch.env.PORT);
+    this.#child = startProcess({ ...launch, name, logFile: join(host.logsDir, logName) });
+    host.hooks.started(pod);
+    this.exited = this.#child.exited.then(({ code, signal }) => {
+      this.#leaving.abort();
+      this.#timers.forEach(clearTimeout);
+      host.hooks.exited(pod);
+      return signal ? SIGNAL_EXIT_BASE + constants.signals[signal] : (code ?? 0);
+    });
+  }
+
+  get pid(): number {
+    return this.#child.pid;
+  }
+
+  /** Calls back once the process is ready, unless it is on its way out by then. */
+  async whenReady(onReady: () => void): Promise<void> {
+    const probe = this.#pod.spec?.containers[0]?.readinessProbe;
+    const { signal } = this.#leaving;
+    if (probe) await probeUntilReady(this.#port, probe.httpGet?.path, signal);
+    if (signal.aborted) return;
+    this.#host.hooks.ready(this.#pod, this.#port);
+    onReady();
+  }
+
+  /** Drains, then sends SIGTERM, and SIGKILL when the grace is over. A shorter grace wins. */
+  terminate(graceMs: number): void {
+    this.#after(graceMs, () => void this.#child.kill());
+    if (this.#leaving.signal.aborted) return;
+    this.#leaving.abort();
+    const overdue = new Promise<void>((resolve) => this.#after(LONGEST_DRAIN_MS, resolve));
+    void Promise.race([this.#host.hooks.drain(this.#pod), overdue]).then(() =>
+      this.#child.stop(timerMs(graceMs)),
+    );
+  }
+
+  #after(delayMs: number, action: () => void): void {
+    this.#timers.push(setTimeout(action, timerMs(delayMs)).unref());
+  }
+}
