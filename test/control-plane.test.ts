@@ -101,6 +101,17 @@ describe('one lab folder, from its first start to its third', () => {
     expect(statSync(join(dir, 'control-plane')).mode & 0o777).toBe(0o700);
   });
 
+  test('a watch of a quiet kind opens without a resourceVersion', async () => {
+    await plane!.client.create(configMaps, { metadata: note('moves-the-revision') });
+    const path = '/apis/scheduling.k8s.io/v1/priorityclasses';
+    const watch = await plane!.client.open({ method: 'GET', path, query: { watch: 'true' } });
+
+    const [first] = await once(watch, 'data');
+    watch.destroy();
+
+    expect(String(first)).toMatch(/^{"type":"ADDED"/);
+  });
+
   test('a second control plane on the folder is refused', async () => {
     await expect(startControlPlane({ dir, programs })).rejects.toThrow(`${dir} is in use`);
   });

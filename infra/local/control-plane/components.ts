@@ -15,6 +15,7 @@ import { readIfPresent, writePrivateFile, type Layout } from './files.ts';
 import {
   apiServerFlags,
   controllerManagerFlags,
+  ETCD_ENV,
   etcdFlags,
   loopbackUrl,
   schedulerFlags,
@@ -45,6 +46,7 @@ export function startEtcd(setup: Setup): Promise<Component & { ports: EtcdPorts 
     const etcd: Component = {
       program: 'etcd',
       args: etcdFlags(layout.etcdData, ports, files),
+      env: ETCD_ENV,
       probe: () => expectOk(connection, '/health'),
     };
     await supervisor.start(etcd);

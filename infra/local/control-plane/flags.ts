@@ -1,3 +1,4 @@
+import { etcdPlatformEnv } from '../programs/search-path.ts';
 import type { ServerFiles } from './credentials.ts';
 
 const CONTROLLERS = [
@@ -23,6 +24,15 @@ const API_CLIENT = {
   'secure-port': 0,
   'kube-api-qps': 500,
   'kube-api-burst': 1000,
+};
+
+/**
+ * The API server cannot ask an older etcd how far it has come, so without these reports a watch of
+ * a quiet kind times out. It is a variable since later releases refuse the flag.
+ */
+export const ETCD_ENV = {
+  ...etcdPlatformEnv(),
+  ETCD_EXPERIMENTAL_WATCH_PROGRESS_NOTIFY_INTERVAL: '500ms',
 };
 
 export interface EtcdPorts {

@@ -2,11 +2,11 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describeExit, startProcess, type Child } from '../processes/start-process.ts';
 import { FILE_NAMES, type Program, type Programs } from '../programs/programs.ts';
-import { etcdPlatformEnv } from '../programs/search-path.ts';
 
 export interface Component {
   readonly program: Program;
   readonly args: readonly string[];
+  readonly env?: NodeJS.ProcessEnv;
   /** Throws until the component serves. */
   readonly probe?: () => Promise<unknown>;
 }
@@ -32,7 +32,7 @@ export class Supervisor {
     this.failed = new Promise((resolve) => (this.#fail = resolve));
   }
 
-  async start({ program, args, probe }: Component): Promise<void> {
+  async start({ program, args, env, probe }: Component): Promise<void> {
     if (this.#closed) throw new Error('The control plane has been stopped.');
     const name = FILE_NAMES[program];
     const child = startProcess({
@@ -40,7 +40,7 @@ export class Supervisor {
       command: this.#programs[program],
       args,
       // The user's ETCD_* and proxy variables would override our flags. PATH serves wrappers.
-      env: { PATH: process.env.PATH, HOME: process.env.HOME, ...etcdPlatformEnv() },
+      env: { PATH: process.env.PATH, HOME: process.env.HOME, ...env },
       logFile: join(this.#logs, `${name}.log`),
     });
     this.#children.set(program, child);
