@@ -44,7 +44,10 @@ export class Download {
   /** Hands the socket only addresses that passed, so that DNS cannot change between the two. */
   readonly lookup: LookupFunction = (hostname, options, callback) => {
     lookup(hostname, { ...options, all: true }, (error, found) => {
-      if (error) return callback(error, []);
+      if (error) {
+        callback(error, []);
+        return;
+      }
       const refusals = found.map(({ address }) => refusalOf(address, this.#allowedCidrs));
       const allowed = found.filter((_entry, index) => refusals[index] === undefined);
       const [first] = allowed;

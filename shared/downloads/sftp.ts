@@ -19,8 +19,8 @@ export interface SftpRequest extends DownloadRequest {
   credentials: SftpCredentials;
 }
 
-// Every server must take reads of this size. 64 of them fill the SSH channel's window.
-const BLOCK_BYTES = 32 * 1024;
+// ssh2 splits a larger read into two round trips. 64 of these fill the SSH channel's window.
+const BLOCK_BYTES = 31 * 1024;
 const READS_IN_FLIGHT = 64;
 
 const HOST_KEY_ALGORITHMS: Readonly<Record<string, ServerHostKeyAlgorithm[]>> = {

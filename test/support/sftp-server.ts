@@ -90,8 +90,8 @@ function serveFiles(sftp: SFTPWrapper, { files, onRead }: SftpServerOptions, cut
   });
   sftp.on('READ', (id, handle, offset, length) => {
     const limit = onRead?.(offset) ?? length;
-    if (limit === 'stall') return;
-    if (limit === 'cut') return cut();
+    if (limit === 'cut') cut();
+    if (typeof limit === 'string') return;
     const data = files[handle.toString()]!.subarray(offset, offset + Math.min(length, limit));
     if (data.length > 0) sftp.data(id, Buffer.from(data));
     else sftp.status(id, STATUS_CODE.EOF);
