@@ -22,9 +22,13 @@ export function createSwitchPorts(
     new SwitchPort(device, device.record.gnoiPort, servers.gnoi),
   ];
   return {
-    update: async () => void (await Promise.all(ports.map((port) => port.update()))),
+    async update() {
+      await Promise.all(ports.map((port) => port.update()));
+    },
     dropConnections: () => ports.forEach((port) => port.dropConnections()),
-    close: async () => void (await Promise.all(ports.map((port) => port.close()))),
+    async close() {
+      await Promise.all(ports.map((port) => port.close()));
+    },
   };
 }
 

@@ -1,0 +1,54 @@
+import { readFileSync } from 'node:fs';
+import { IMAGE_FAULTS } from '../images/server.ts';
+import { FAULTS } from '../switch/faults.ts';
+import { Fixture, OLD, QUICK } from '../testing/fixture.ts';
+
+const lab = new Fixture();
+beforeAll(() => lab.start(1));
+afterAll(() => lab.dispose());
+
+test('a new switch is up on the factory version', async () => {
+  expect(await lab.get('/devices')).toEqual([
+    { name: 'sw0', up: true, version: OLD, reboots: 0, transfers: 0, apps: [] },
+  ]);
+});
+
+test.each([
+  ['PUT', '/devices/nobody/faults', '[]', 404, /No switch is named nobody/],
+  [
+    'PUT',
+    '/devices/sw0/faults',
+    '["offline","oops"]',
+    400,
+    /"oops".*never-returns.*install-error:/,
+  ],
+  ['PUT', '/devices/sw0/faults', '["install-error:NOPE:late"]', 400, /Unknown fault/],
+  ['PUT', '/devices/sw0/faults', '[offline', 400, /not a JSON list.*never-returns/],
+  ['PUT', '/devices/sw0/faults', ' '.repeat(70_000), 413, /too large/],
+  ['PUT', '/devices/sw0/timings', '{"rebootMs":-1}', 400, /at rebootMs/],
+  ['PUT', '/timings', '{"reboot":1}', 400, /rebootMs/],
+  ['PUT', '/images/faults', '["toString"]', 400, /truncate, stall/],
+  ['GET', '/images/latest', undefined, 400, /such as 17.15.04/],
+  ['GET', '/images/17.15.04?bytes=1', undefined, 400, /bytes from 2048/],
+  ['GET', '/nothing', undefined, 404, /No such route/],
+])('bad request %#: %s %s says why and changes nothing', async (...row) => {
+  const [method, path, body, status, message] = row;
+  await lab.put('/devices/sw0/faults', ['low-flash']);
+  const response = await fetch(lab.simulator.url + path, { method, body });
+  expect(response.status).toBe(status);
+  expect(await response.json()).toEqual({ error: expect.stringMatching(message) });
+  expect(await lab.get('/devices/sw0/faults')).toEqual(['low-flash']);
+});
+
+test("a switch's timings override the fleet's, which override the options", async () => {
+  await lab.put('/timings', { installMs: 7, rebootMs: 8 });
+  const response = await lab.put('/devices/sw0/timings', { rebootMs: 9 });
+  expect(await response.json()).toEqual({ ...QUICK, installMs: 7, rebootMs: 9 });
+});
+
+test('the manual describes every fault as the code does', () => {
+  const manual = readFileSync(new URL('../../../../docs/simulator.md', import.meta.url), 'utf8');
+  for (const [name, effect] of Object.entries({ ...FAULTS, ...IMAGE_FAULTS })) {
+    expect(manual.replace(/ +/g, ' ')).toContain(`| \`${name}\` | ${effect} |`);
+  }
+});
