@@ -59,7 +59,7 @@ async function setUp() {
         signal,
         onChange: ({ metadata }) => void seen.changes.push(`change ${metadata.name}`),
         onDelete: ({ metadata }) => void seen.changes.push(`delete ${metadata.name}`),
-        onRestart: () => void seen.restarts++,
+        onRestart: () => seen.restarts++,
         onError: (error) => void seen.errors.push(error),
       }),
     );

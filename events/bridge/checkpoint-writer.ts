@@ -53,13 +53,14 @@ export class CheckpointWriter {
 
   async follow(kinds: readonly Checkpointed[]): Promise<void> {
     const { signal, log } = this.#context;
-    for (await this.#pause(); !signal.aborted; await this.#pause()) {
+    while (!signal.aborted) {
       try {
         await this.#advance(kinds);
       } catch (error) {
         if (!hasStatus(error, 409)) log.error({ err: error }, 'Could not write the checkpoint');
       }
       for (const kind of kinds) kind.covered(this.versionOf(kind.resource));
+      await this.#pause();
     }
   }
 
