@@ -68,7 +68,7 @@ function parseStructured(body: Buffer): Event {
   }
   if (typeof base64 === 'string') return { attributes, data: Buffer.from(base64, 'base64') };
   if (data === undefined) return { attributes, data: Buffer.alloc(0) };
-  attributes.datacontenttype ??= 'application/json';
+  if (!attributes.datacontenttype) attributes.datacontenttype = 'application/json';
   const text = typeof data === 'string' && !isJson(attributes) ? data : JSON.stringify(data);
   return { attributes, data: Buffer.from(text) };
 }

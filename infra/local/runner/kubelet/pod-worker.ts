@@ -84,6 +84,8 @@ export class PodWorker {
   update(pod: Pod): void {
     const previous = this.#pod.metadata;
     this.#pod = pod;
+    // Only someone else can have declared a Pod finished while it runs.
+    if (hasFinished(pod)) void this.stop(0);
     const { deletionTimestamp } = pod.metadata;
     if (deletionTimestamp === previous.deletionTimestamp) return;
     const { deletionGracePeriodSeconds = 0 } = pod.metadata as {
