@@ -2,6 +2,7 @@ import { jest } from '@jest/globals';
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { brokers, deployments, jobSinks, services, triggers } from '../infra/local/runner/kinds.ts';
 import { Volumes } from '../infra/local/runner/kubelet/volumes.ts';
 import { startRunner, type Runner } from '../infra/local/runner/runner.ts';
@@ -268,16 +269,21 @@ describe('the kubelet', () => {
 
   test('a Pod stays until its process is gone, even one that ignores SIGTERM', async () => {
     const env = [{ name: 'IGNORE_SIGTERM', value: '1' }];
-    const grace = { terminationGracePeriodSeconds: 2 };
+    const grace = { terminationGracePeriodSeconds: 600 };
     const pod = await createPod('stubborn', grace, { env, readinessProbe });
     const pid = await running('stubborn');
 
     await cluster.client.delete(pods, pod);
+    await eventually(() => expect(logOf('stubborn')).toBe('ignored SIGTERM\n'));
+    await sleep(500);
+    expect((await podNamed('stubborn'))?.status?.phase).toBe('Running');
+    expect(isAlive(pid)).toBe(true);
+
+    await cluster.client.delete(pods, pod, { gracePeriodSeconds: 1 });
     await eventually(async () => {
       expect((await podNamed('stubborn'))?.status?.phase).not.toBe('Running');
     });
     expect(isAlive(pid)).toBe(false);
-    expect(logOf('stubborn')).toBe('ignored SIGTERM\n');
     await eventually(async () => expect(await podNamed('stubborn')).toBeUndefined());
   });
 
@@ -290,7 +296,7 @@ describe('the kubelet', () => {
     await eventually(async () => {
       expect((await container())?.lastState?.terminated?.exitCode).toBe(137);
     });
-    await new Promise((resolve) => setTimeout(resolve, 500));
+    await sleep(500);
     expect(runner.pidsOf(namespace, 'held')).toEqual([]);
 
     release();
