@@ -1,0 +1,194 @@
+import { z } from 'zod';
+import type { KubeObject } from '../kube/objects.ts';
+import { DNS_SUBDOMAIN } from '../labels/syntax.ts';
+import {
+  between,
+  conditions,
+  facts,
+  hash,
+  labelKey,
+  labelValue,
+  reference,
+  stringMap,
+  time,
+  withRules,
+  writeOnce,
+} from './fields.ts';
+
+const port = between(1, 65535);
+
+const tls = withRules(
+  z.object({
+    enabled: z.boolean().describe('Use HTTPS for RESTCONF.'),
+    insecureSkipVerify: z
+      .boolean()
+      .optional()
+      .describe('Accept any certificate. For benches only.'),
+    caSecretRef: reference.optional().describe('A Secret whose `ca.crt` verifies the switch.'),
+    certFile: z
+      .string()
+      .optional()
+      .describe('Not acted on: shared workers mount no per-device files.'),
+    keyFile: z.string().optional().describe('Not acted on.'),
+    caFile: z.string().optional().describe('Not acted on. Use caSecretRef.'),
+  }),
+  {
+    rule: "!has(self.caSecretRef) || (self.enabled && !(has(self.insecureSkipVerify) && self.insecureSkipVerify) && !(has(self.caFile) && self.caFile != ''))",
+    message: 'caSecretRef needs enabled: true, and neither insecureSkipVerify nor caFile',
+  },
+);
+
+const gnoi = withRules(
+  z.looseObject({
+    port: port.optional().describe('Defaults to 9339 with TLS, else 50052.'),
+    transportSecurity: z
+      .enum(['auto', 'tls'])
+      .default('auto')
+      .describe('`auto` follows spec.tls. `tls` always verifies the certificate.'),
+    tls: z
+      .looseObject({
+        secretRef: reference
+          .optional()
+          .describe('A Secret with `ca.crt`, and with `tls.crt` and `tls.key` for mutual TLS.'),
+      })
+      .optional(),
+  }),
+  {
+    rule: "!has(self.tls) || !has(self.tls.secretRef) || self.transportSecurity == 'tls'",
+    message: 'tls.secretRef needs transportSecurity: tls',
+  },
+);
+
+const guestNetwork = z
+  .looseObject({ dhcp: z.boolean().optional(), guestInterface: between(0, 3).optional() })
+  .optional();
+
+const xe = z.looseObject({
+  networking: z
+    .looseObject({
+      interface: withRules(
+        z.object({
+          type: z.enum(['Management', 'VirtualPortGroup', 'AppGigabitEthernet']),
+          management: guestNetwork,
+          virtualPortGroup: guestNetwork,
+          appGigabitEthernet: guestNetwork,
+        }),
+        {
+          rule: "has(self.management) == (self.type == 'Management') && has(self.virtualPortGroup) == (self.type == 'VirtualPortGroup') && has(self.appGigabitEthernet) == (self.type == 'AppGigabitEthernet')",
+          message:
+            'set the one block that type names: management, virtualPortGroup or appGigabitEthernet',
+        },
+      ).optional(),
+    })
+    .optional(),
+});
+
+const taint = z.object({
+  key: labelKey,
+  value: labelValue.optional(),
+  effect: z.enum(['NoSchedule', 'PreferNoSchedule', 'NoExecute']),
+  timeAdded: time.optional(),
+});
+
+// Unknown fields are kept, so that any manifest for Cisco Virtual Kubelet applies. A condition names them.
+export const deviceSpecSchema = withRules(
+  z.looseObject({
+    driver: z.enum(['XE', 'XR', 'NXOS', 'OPENCONFIG', 'FAKE']).describe('Only XE can enroll.'),
+    address: z.string().min(1).max(253).describe('The management address or host name.'),
+    port: port.optional().describe('The RESTCONF port. Defaults to 443 with TLS, else 80.'),
+    username: z.string().min(1),
+    credentialSecretRef: reference
+      .optional()
+      .describe('A Secret with the key `password`. Needed to enroll.'),
+    password: z
+      .string()
+      .optional()
+      .describe('Blocks enrollment, since anyone who reads the device would see it.'),
+    nodeName: z
+      .string()
+      .max(63)
+      .regex(DNS_SUBDOMAIN)
+      .optional()
+      .describe("The Node's name. Defaults to the device's. Fixed at creation."),
+    physicalIdentity: z
+      .string()
+      .max(128)
+      .regex(/^[A-Za-z0-9]([A-Za-z0-9._:/-]*[A-Za-z0-9])?$/)
+      .optional()
+      .describe(
+        'The chassis serial, from your inventory. Unique in the fleet, ignoring case. Write-once.',
+      ),
+    maxPods: z
+      .int()
+      .min(0)
+      .optional()
+      .describe("The Node's Pod capacity. Enrollment needs 1 to 110."),
+    tls: tls.optional(),
+    gnoi: gnoi.optional(),
+    labels: stringMap.optional().describe('Further labels for the Node.'),
+    taints: z.array(taint).max(64).optional().describe('Further taints for the Node.'),
+    region: z.string().optional().describe('If set, must agree with the region label.'),
+    zone: z.string().optional().describe('If set, must agree with the zone label.'),
+    xe: xe.optional().describe('Application networking. Not acted on.'),
+  }),
+  {
+    rule: 'has(self.nodeName) == has(oldSelf.nodeName) && (!has(self.nodeName) || self.nodeName == oldSelf.nodeName)',
+    message:
+      'nodeName cannot be added, changed or removed. Delete the CiscoDevice and create it again.',
+  },
+  writeOnce('physicalIdentity', 'For another chassis, delete the CiscoDevice and create it again.'),
+);
+
+const topologyLock = z.object({
+  state: z.enum(['Active', 'Releasing']),
+  campaignName: z.string(),
+  campaignUID: z.string(),
+  planHash: hash,
+  reservationID: z.string(),
+  policyEpoch: z.int(),
+  acquisitionID: z.string(),
+  deviceGeneration: z.int(),
+  nodeUID: z.string(),
+  projectionHash: hash,
+});
+
+export const deviceStatusSchema = withRules(
+  z.object({
+    phase: z.enum(['Pending', 'Provisioning', 'Ready', 'Error', 'Deleting']).optional(),
+    observedInputs: z
+      .string()
+      .optional()
+      .describe('A digest of the generation, labels and annotations that this status reflects.'),
+    softwareVersion: z.string().optional().describe('What the switch last reported.'),
+    conditions: conditions.optional(),
+    nodeIdentity: z
+      .object({
+        nodeName: z.string(),
+        nodeUID: z.string(),
+        deviceUID: z.string(),
+        physicalIdentity: z.string(),
+      })
+      .optional()
+      .describe('The Node that this device is bound to.'),
+    topologyProjection: z
+      .object({ effectiveLabelHash: hash, labels: stringMap })
+      .optional()
+      .describe('The topology labels in force on the Node.'),
+    topologyLock: topologyLock.optional().describe('Set while a campaign holds the device.'),
+    maintenanceSession: z
+      .object({ phase: z.enum(['Acknowledged', 'Active', 'Settled']) })
+      .optional()
+      .describe('Active while the switch may be down for a campaign.'),
+    facts: facts.optional(),
+  }),
+  writeOnce('nodeIdentity', 'Delete the CiscoDevice to end the binding.'),
+);
+
+export type DeviceSpec = z.infer<typeof deviceSpecSchema>;
+export type DeviceStatus = z.infer<typeof deviceStatusSchema>;
+export type TopologyLock = z.infer<typeof topologyLock>;
+
+export interface CiscoDevice extends KubeObject {
+  spec: DeviceSpec;
+  status?: DeviceStatus;
+}

@@ -1,0 +1,29 @@
+import { z } from 'zod';
+import { stringMap } from './fields.ts';
+import { SLOTS } from './upgrade-fields.ts';
+
+export const LEDGER_KEY = 'ledger.json';
+
+const reservation = z.strictObject({
+  state: z
+    .enum(['Reserved', 'Bound', 'Granted', 'Revoked'])
+    .describe('Switchyard writes only Reserved: the upgrade records the grant.'),
+  slot: z.enum(SLOTS),
+  ticket: z.int().describe('The grant that this reservation backs.'),
+  namespace: z.string(),
+  deviceName: z.string(),
+  deviceUID: z.string(),
+  campaignName: z.string(),
+  topology: stringMap.describe('The domains that the slot counts against.'),
+});
+
+export const ledgerSchema = z.strictObject({
+  version: z.literal('v1'),
+  uid: z.string().describe("The UID of the ledger's own ConfigMap."),
+  reservations: z
+    .record(z.string(), reservation)
+    .describe("Keyed by the UID of the switch's IOSXESoftwareUpgrade."),
+});
+
+export type Ledger = z.infer<typeof ledgerSchema>;
+export type Reservation = z.infer<typeof reservation>;

@@ -1,0 +1,70 @@
+export const LABEL = {
+  managed: 'topology.cisco.vk/managed',
+  region: 'topology.kubernetes.io/region',
+  zone: 'topology.kubernetes.io/zone',
+  site: 'topology.cisco.vk/site',
+  imageFamily: 'operations.cisco.vk/image-family',
+  cohort: 'operations.cisco.vk/qualification-cohort',
+  leaseFamily: 'cisco.vk/family',
+  secretPurpose: 'cisco.vk/purpose',
+  /** Marks a Node or Lease as ours, and says whose workers may write it. */
+  deviceNamespace: 'switchyard.dev/device-namespace',
+  campaignUid: 'switchyard.dev/campaign-uid',
+  managedBy: 'app.kubernetes.io/managed-by',
+  appName: 'app.kubernetes.io/name',
+  partOf: 'app.kubernetes.io/part-of',
+  instance: 'app.kubernetes.io/instance',
+} as const;
+
+export const ANNOTATION = {
+  adoptNodeUid: 'topology.cisco.vk/adopt-node-uid',
+  approveReclassification: 'topology.cisco.vk/approve-reclassification-from',
+  requestHandoff: 'topology.cisco.vk/request-legacy-handoff',
+  managedPolicy: 'topology.cisco.vk/managed-policy',
+  managedLedger: 'topology.cisco.vk/managed-ledger',
+  ledgerUid: 'topology.cisco.vk/ledger-uid',
+  admissionPrefix: 'topology.cisco.vk/admission-policy-prefix',
+  appHostingAccount: 'topology.cisco.vk/app-hosting-service-account',
+  networkAccount: 'topology.cisco.vk/network-management-service-account',
+  leaseNamespace: 'topology.cisco.vk/config-lease-namespace',
+  deviceName: 'switchyard.dev/device-name',
+  deviceUid: 'switchyard.dev/device-uid',
+  physicalIdentity: 'switchyard.dev/physical-identity',
+  /** The labels and taints that we put on a Node, so that we never remove another's. */
+  owned: 'switchyard.dev/owned',
+  observation: 'switchyard.dev/observation',
+  lastProbe: 'switchyard.dev/last-successful-probe',
+  probeRequest: 'switchyard.dev/probe-request',
+  /** On the policy: a digest of the settings, so that applying new ones wakes the functions. */
+  installation: 'switchyard.dev/installation',
+} as const;
+
+export const FINALIZER = {
+  device: 'cisco.vk/device-cleanup',
+  rollout: 'ops.cisco.vk/iosxesoftwarerollout-safety',
+  upgrade: 'ops.cisco.vk/iosxesoftwareupgrade-cleanup',
+} as const;
+
+export const TAINT = {
+  guard: { key: 'topology.cisco.vk/uninitialized', value: 'true', effect: 'NoSchedule' },
+  maintenance: { key: 'cisco.vk/device-maintenance', value: 'gnoi', effect: 'NoSchedule' },
+  provider: { key: 'virtual-kubelet.io/provider', value: 'cisco-apphosting', effect: 'NoSchedule' },
+} as const;
+
+export const LEASE_FAMILY = {
+  heartbeat: 'node-heartbeat',
+  mutation: 'device-disruptive-mutation',
+  identity: 'physical-identity',
+} as const;
+
+export const NODE_LEASE_NAMESPACE = 'kube-node-lease';
+
+/** Keys that may be projected onto a Node. */
+export function isTopologyKey(key: string): boolean {
+  return key === LABEL.region || key === LABEL.zone || key.startsWith('topology.cisco.vk/');
+}
+
+/** Keys that only a topology author may set, and that a policy may require. */
+export function isProtectedKey(key: string): boolean {
+  return isTopologyKey(key) || /^(operations|distribution)\.cisco\.vk\//.test(key);
+}

@@ -1,0 +1,143 @@
+import { z } from 'zod';
+import {
+  between,
+  dnsLabel,
+  keyedBy,
+  labelKey,
+  labelSelector,
+  labelValue,
+  objectName,
+  reference,
+  sha256,
+  time,
+  username,
+  withRules,
+} from './fields.ts';
+import { upgradeSettings } from './upgrade-fields.ts';
+
+const budget = between(1, 100);
+
+const targets = withRules(
+  z.object({
+    selector: labelSelector.describe("Selects CiscoDevices in the rollout's namespace."),
+    allowAll: z
+      .boolean()
+      .default(false)
+      .describe('Must be true exactly when the selector is empty.'),
+    maxTargets: between(1, 100)
+      .default(100)
+      .describe('Planning fails if the selector matches more.'),
+  }),
+  {
+    rule: 'self.allowAll == ((!has(self.selector.matchLabels) || size(self.selector.matchLabels) == 0) && (!has(self.selector.matchExpressions) || size(self.selector.matchExpressions) == 0))',
+    message: 'set allowAll: true with an empty selector, and only then',
+  },
+);
+
+const source = withRules(
+  z.object({
+    name: dnsLabel,
+    priority: between(0, 10000).describe('The lowest matching one wins.'),
+    url: z.string().max(2048).describe('An https or sftp URL.'),
+    deviceSelector: labelSelector
+      .optional()
+      .describe('Exactly one source has none, and serves the switches that no other matches.'),
+    urlSecretRef: reference.optional().describe('The credentials of an sftp source.'),
+    caSecretRef: reference.optional().describe('A Secret whose `ca.crt` verifies an https source.'),
+  }),
+  {
+    rule: "self.url.matches('^(https|sftp)://[^/@?#[:space:]]+/[^?#[:space:]]+$')",
+    message: 'url must be https://HOST/PATH or sftp://HOST/PATH, with no user, query or fragment',
+  },
+  {
+    rule: "has(self.urlSecretRef) == self.url.startsWith('sftp://')",
+    message: 'set urlSecretRef for an sftp source, and only then',
+  },
+);
+
+const domainBudget = withRules(
+  z.object({
+    topologyKey: labelKey,
+    maxConcurrentTransfers: budget.optional(),
+    maxUnavailable: budget.optional(),
+  }),
+  {
+    rule: 'has(self.maxConcurrentTransfers) || has(self.maxUnavailable)',
+    message: 'set maxConcurrentTransfers, maxUnavailable or both',
+  },
+);
+
+const drain = withRules(
+  z.object({
+    namespaces: z.array(dnsLabel).min(1).max(16),
+    maxPods: between(1, 32),
+    maxTerminationGraceSeconds: between(30, 600),
+    timeoutSeconds: between(300, 7200),
+  }),
+  {
+    rule: 'self.timeoutSeconds >= self.maxTerminationGraceSeconds + 120',
+    message: 'timeoutSeconds must be at least maxTerminationGraceSeconds + 120',
+  },
+);
+
+export const planSchema = z.object({
+  requestedBy: username.describe("The creator's API username."),
+  requestedAt: time,
+  targets,
+  image: z.object({
+    sha256: sha256.describe('The digest of the image, in lowercase hex.'),
+    imageFamily: labelValue
+      .min(1)
+      .describe('Every target must carry it as its image-family label.'),
+    sources: keyedBy(z.array(source).min(1).max(16), 'name'),
+  }),
+  ...upgradeSettings,
+  strategy: z.enum(['Reload', 'PrepareOnly']).default('Reload'),
+  pauseAfterCanary: z
+    .boolean()
+    .default(true)
+    .describe('Wait for a resume once the canaries have soaked.'),
+  canaries: keyedBy(
+    z
+      .array(
+        z.object({
+          name: dnsLabel.describe('A qualification cohort.'),
+          devices: z.array(objectName).min(1).max(100),
+        }),
+      )
+      .min(1)
+      .max(16),
+    'name',
+  ).describe('The switches that go first. Each cohort among the targets needs an entry.'),
+  budgets: z
+    .object({
+      maxConcurrentTransfers: budget.default(1),
+      maxUnavailable: budget.default(1),
+      domains: keyedBy(z.array(domainBudget).max(16), 'topologyKey')
+        .optional()
+        .describe('Limits for each value of a topology key.'),
+    })
+    .describe("These tighten the policy's budgets, and never loosen them."),
+  workloads: withRules(
+    z.object({
+      policy: z.enum(['BlockIfRunning', 'Drain']).default('BlockIfRunning'),
+      drain: drain.optional(),
+    }),
+    {
+      rule: "has(self.drain) == (self.policy == 'Drain')",
+      message: 'set drain with policy: Drain, and only then',
+    },
+  ),
+  health: z.object({
+    maxObservationAgeSeconds: between(30, 86400)
+      .default(300)
+      .describe('A switch last read longer ago counts as down.'),
+    canarySoakSeconds: between(0, 604800)
+      .default(600)
+      .describe('How long a canary must stay healthy before its slot is released.'),
+    waveSoakSeconds: between(0, 604800).default(300).describe('The same, for every other switch.'),
+  }),
+});
+
+export type Plan = z.infer<typeof planSchema>;
+export type ImageSource = z.infer<typeof source>;

@@ -1,0 +1,53 @@
+import { z } from 'zod';
+import { between, dnsLabel, hash, objectName, stringMap, time, withRules } from './fields.ts';
+
+export const targetVersion = z
+  .string()
+  .max(128)
+  .regex(/^[0-9]+(\.[0-9]+)+[a-z]?$/)
+  .describe('Compared by number, so 17.18.4 matches 17.18.04.');
+
+/** Settings that a plan hands down to each of its upgrades. */
+export const upgradeSettings = {
+  targetVersion,
+  rollbackOnFailure: z
+    .boolean()
+    .default(true)
+    .describe(
+      'Reactivate the previous version when the switch comes back on neither it nor a sound target.',
+    ),
+  installTimeoutSeconds: between(60, 86400).default(3600).describe('The limit for one transfer.'),
+  rebootTimeoutSeconds: between(60, 86400)
+    .default(1800)
+    .describe('How long a switch may take to return.'),
+  maintenanceWindow: withRules(
+    z.object({ notBefore: time.optional(), notAfter: time.optional() }),
+    {
+      rule: '!has(self.notBefore) || !has(self.notAfter) || self.notBefore <= self.notAfter',
+      message: 'notBefore must not be after notAfter',
+    },
+  )
+    .optional()
+    .describe('No transfer or reboot starts outside it.'),
+};
+
+export const SLOTS = ['transfer', 'unavailability'] as const;
+export type Slot = (typeof SLOTS)[number];
+
+/** A switch as it was when the plan froze. */
+export const plannedTarget = z.object({
+  deviceName: objectName,
+  deviceUID: z.string().max(64),
+  deviceGeneration: z.int(),
+  physicalIdentity: z.string().max(128),
+  nodeName: z.string().max(63),
+  nodeUID: z.string().max(64),
+  projectionHash: hash,
+  topology: stringMap.describe('The value of each required topology key.'),
+  qualificationCohort: z.string().max(63),
+  source: dnsLabel.describe('The name of the image source.'),
+  wave: z.int().describe('Canaries are wave 0.'),
+  childName: objectName.describe('The name of its IOSXESoftwareUpgrade.'),
+});
+
+export type PlannedTarget = z.infer<typeof plannedTarget>;

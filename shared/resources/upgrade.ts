@@ -1,0 +1,146 @@
+import { z } from 'zod';
+import type { KubeObject } from '../kube/objects.ts';
+import {
+  conditions,
+  facts,
+  hash,
+  objectName,
+  podIdentity,
+  reference,
+  revisit,
+  sha256,
+  time,
+  withRules,
+} from './fields.ts';
+import { plannedTarget, SLOTS, upgradeSettings } from './upgrade-fields.ts';
+
+const imageSource = withRules(
+  z.object({
+    url: z.string().max(2048).optional(),
+    sha256: sha256.optional(),
+    urlSecretRef: reference.optional(),
+    caSecretRef: reference.optional(),
+    configMapRef: z.looseObject({}).optional().describe('Not acted on.'),
+    preinstalled: z.object({}).optional().describe('Not acted on.'),
+    deviceFile: z.object({ path: z.string(), sha256 }).optional().describe('Not acted on.'),
+    localPath: z.string().optional().describe('Not acted on.'),
+  }),
+  {
+    rule: '[has(self.url), has(self.configMapRef), has(self.preinstalled), has(self.deviceFile), has(self.localPath)].exists_one(set, set)',
+    message: 'set exactly one of url, configMapRef, preinstalled, deviceFile and localPath',
+  },
+  { rule: '!has(self.url) || has(self.sha256)', message: 'url needs sha256' },
+);
+
+export const upgradeSpecSchema = withRules(
+  z.object({
+    deviceRef: reference,
+    imageSource,
+    ...upgradeSettings,
+    strategy: z.enum(['Reload', 'NoReboot', 'PrepareOnly', 'ISSU']).default('Reload'),
+    resumePolicy: z.string().optional().describe('Ignored.'),
+    maxRetries: z.int().optional().describe('Ignored.'),
+    campaign: z
+      .object({ name: objectName, uid: z.string(), planHash: hash, target: plannedTarget })
+      .optional()
+      .describe('The approved plan that this upgrade is part of. Without one, nothing runs.'),
+  }),
+  {
+    rule: 'self == oldSelf',
+    message: 'the spec of an upgrade is immutable. Act on its rollout instead.',
+  },
+);
+
+const admission = z.object({
+  state: z.enum(['Pending', 'Granted', 'Revoked', 'Settled']),
+  ticket: z.int().describe('Counts grants. A claim names the ticket that it uses.'),
+  slot: z.enum(SLOTS).optional().describe('What the latest ticket is for.'),
+  reason: z.string().optional(),
+  message: z.string().optional(),
+  waitingFor: z
+    .object({ slot: z.enum(SLOTS), scope: z.string() })
+    .optional()
+    .describe('The budget that is used up: `fleet`, or a topology key and value.'),
+  allowedImageRanges: z
+    .array(z.string())
+    .optional()
+    .describe("The policy's, at the time of the grant."),
+  soakingSince: time.optional(),
+  revisit: revisit.optional(),
+});
+
+const activation = z.object({
+  ticket: z.int(),
+  pod: podIdentity.describe('The only process that may send this Activate.'),
+  claimedAt: time,
+  version: z.string(),
+  bootTime: z.string().optional().describe('As the switch reported it beforehand.'),
+  staleFailMessage: z.string().optional().describe('What an earlier failed boot had left behind.'),
+  reply: z.enum(['Accepted', 'Unknown']).optional(),
+});
+
+export const UPGRADE_PHASES = [
+  'Pending',
+  'Resolving',
+  'Staging',
+  'Transferring',
+  'TransferInterrupted',
+  'Validating',
+  'Activating',
+  'AwaitingReachability',
+  'Verifying',
+  'RollingBack',
+  'Succeeded',
+  'Prepared',
+  'PreparedInvalidated',
+  'StagedForNextBoot',
+  'Failed',
+  'PreflightFailed',
+  'ValidationFailed',
+  'RolledBack',
+  'RebootTimeout',
+  'Cancelled',
+] as const;
+
+export const upgradeStatusSchema = z.object({
+  phase: z.enum(UPGRADE_PHASES).optional(),
+  message: z.string().optional(),
+  failureReason: z.string().optional(),
+  runningVersion: z.string().optional(),
+  previousVersion: z.string().optional(),
+  stagedVersion: z.string().optional().describe('The version as the switch validated it.'),
+  managerAdmission: admission.optional().describe('Written by the ledger.'),
+  returnedTicket: z.int().optional().describe('The last ticket that the worker is done with.'),
+  blocked: z
+    .object({ reason: z.string(), message: z.string(), attempts: z.int(), retryAt: time })
+    .optional()
+    .describe('A fault before Activate. The step is tried again.'),
+  transfer: z
+    .object({
+      ticket: z.int(),
+      requestedAt: time,
+      pod: podIdentity.optional().describe('Set by the Job that claims the transfer.'),
+      startedAt: time.optional(),
+      finishedAt: time.optional(),
+    })
+    .optional(),
+  transferProgress: z.object({ percent: z.int() }).optional(),
+  activation: activation
+    .optional()
+    .describe('Recorded before Activate is sent, which happens at most once.'),
+  completedAt: time.optional(),
+  conditions: conditions.optional(),
+  revisit: revisit.optional(),
+  facts: facts.optional(),
+});
+
+export type UpgradeSpec = z.infer<typeof upgradeSpecSchema>;
+export type UpgradeStatus = z.infer<typeof upgradeStatusSchema>;
+export type UpgradePhase = (typeof UPGRADE_PHASES)[number];
+export type Admission = z.infer<typeof admission>;
+export type Activation = z.infer<typeof activation>;
+
+export interface Upgrade extends KubeObject {
+  spec: UpgradeSpec;
+  status?: UpgradeStatus;
+}
