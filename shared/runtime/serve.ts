@@ -1,0 +1,52 @@
+import type { ReceivedEvent } from '../cloudevents/receive.ts';
+import { createContext, type Context } from './context.ts';
+import { eventApp, listenUntil } from './http.ts';
+import { KeyedQueue } from './keyed-queue.ts';
+
+const DEFAULT_CONCURRENCY = 32;
+
+/** The part of a function that differs from the others. */
+export interface Reconciler {
+  /** What the event may concern. */
+  keysFor(event: ReceivedEvent): string[] | Promise<string[]>;
+  /** Reads the current state of one key and acts on it. Never runs twice at once for a key. */
+  reconcile(key: string): Promise<void>;
+  /** How many keys are worked on at once. */
+  readonly concurrency?: number;
+}
+
+/** Runs a process's work, and exits with it, whatever sockets remain. */
+export async function runProcess(
+  name: string,
+  work: (context: Context) => Promise<void>,
+): Promise<never> {
+  const context = createContext(name);
+  try {
+    await work(context);
+  } catch (error) {
+    context.log.fatal({ err: error }, 'stopped by an error');
+    process.exit(1);
+  }
+  process.exit(0);
+}
+
+export function serve(
+  name: string,
+  createReconciler: (context: Context) => Reconciler,
+): Promise<never> {
+  return runProcess(name, async (context) => {
+    const reconciler = createReconciler(context);
+    const queue = new KeyedQueue(
+      (key) => reconciler.reconcile(key),
+      reconciler.concurrency ?? DEFAULT_CONCURRENCY,
+    );
+    const handle = async (event: ReceivedEvent): Promise<void> => {
+      const keys = await reconciler.keysFor(event);
+      context.log.debug({ id: event.id, type: event.type, keys: keys.length }, 'event received');
+      const results = await Promise.allSettled(keys.map((key) => queue.run(key)));
+      const failure = results.find((result) => result.status === 'rejected');
+      if (failure) throw failure.reason;
+    };
+    await listenUntil(eventApp(handle, context.log), context.stopping);
+  });
+}

@@ -1,0 +1,50 @@
+import type { ObjectKey } from '../kube/objects.ts';
+
+export type AccessMode = 'disabled' | 'readOnly' | 'readWrite';
+
+export interface WorkerAccount {
+  readonly name: string;
+  readonly accessMode: AccessMode;
+}
+
+/** What every process knows of its installation. Synth derives it from switchyard.yaml. */
+export interface Settings {
+  /** The prefix of every name that we create. */
+  readonly name: string;
+  readonly systemNamespace: string;
+  readonly deviceNamespaces: readonly string[];
+  /** Where mutation Leases live. Empty means beside each device. */
+  readonly leaseNamespace: string;
+  readonly policy: Required<ObjectKey>;
+  readonly ledger: Required<ObjectKey>;
+  readonly checkpoint: Required<ObjectKey>;
+  readonly appHosting: WorkerAccount;
+  readonly networkManagement: WorkerAccount;
+  readonly upgradesEnabled: boolean;
+  readonly providerTaint: boolean;
+  readonly gnoi: { readonly insecure: boolean; readonly port?: number };
+  readonly probeIntervalSeconds: number;
+  readonly pollIntervalSeconds: number;
+}
+
+export const SETTINGS_VARIABLE = 'SWITCHYARD_SETTINGS';
+
+export function requiredVariable(env: NodeJS.ProcessEnv, name: string): string {
+  const value = env[name];
+  if (!value)
+    throw new Error(`${name} is unset. Deploy from the manifests that cdk8s synthesizes.`);
+  return value;
+}
+
+export function readSettings(env: NodeJS.ProcessEnv): Settings {
+  return JSON.parse(requiredVariable(env, SETTINGS_VARIABLE)) as Settings;
+}
+
+export function mutationLeaseNamespaces(settings: Settings): readonly string[] {
+  return settings.leaseNamespace ? [settings.leaseNamespace] : settings.deviceNamespaces;
+}
+
+/** An optional Secret in each device namespace, whose `ca.crt` is trusted for image downloads. */
+export function imageAuthoritySecret({ name }: Settings): string {
+  return `${name}-image-authority`;
+}

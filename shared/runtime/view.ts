@@ -1,0 +1,120 @@
+import pLimit from 'p-limit';
+import { isPublished } from '../facts/checkpoint.ts';
+import { appendFacts, TRIM_AT } from '../facts/outbox.ts';
+import type { KubeClient, Selection } from '../kube/client.ts';
+import { hasStatus } from '../kube/errors.ts';
+import { configMaps } from '../kube/kinds.ts';
+import { formatKey, type KubeObject, type ObjectKey, type Resource } from '../kube/objects.ts';
+import type { Write } from './writes.ts';
+
+const PARALLEL_WRITES = 16;
+
+interface Known {
+  readonly objects: Map<string, Promise<KubeObject | undefined>>;
+  readonly lists: Map<string, Map<string, KubeObject>>;
+}
+
+/** What one reconciliation has read, kept current with its own writes. It ends with the first conflict. */
+export class View {
+  readonly #client: KubeClient;
+  readonly #checkpoint: ObjectKey | undefined;
+  readonly #known = new Map<Resource, Known>();
+
+  /** Without the key of the checkpoint, no fact counts as published. */
+  constructor(client: KubeClient, checkpoint?: ObjectKey) {
+    this.#client = client;
+    this.#checkpoint = checkpoint;
+  }
+
+  get<T extends KubeObject>(resource: Resource<T>, key: ObjectKey): Promise<T | undefined> {
+    const { objects } = this.#of(resource);
+    const object = objects.get(formatKey(key)) ?? this.#client.get(resource, key);
+    objects.set(formatKey(key), object);
+    return object as Promise<T | undefined>;
+  }
+
+  async list<T extends KubeObject>(resource: Resource<T>, selection: Selection = {}): Promise<T[]> {
+    const { lists } = this.#of(resource);
+    const id = JSON.stringify(selection);
+    let list = lists.get(id);
+    if (!list) {
+      const { items } = await this.#client.list(resource, selection);
+      list = new Map(items.map((item) => [formatKey(item.metadata), item]));
+      lists.set(id, list);
+    }
+    return [...list.values()] as T[];
+  }
+
+  /** Whether every fact of this version of the object has reached the Broker. */
+  async isPublished(resource: Resource, object: KubeObject): Promise<boolean> {
+    return (
+      this.#checkpoint !== undefined &&
+      isPublished(await this.get(configMaps, this.#checkpoint), resource, object)
+    );
+  }
+
+  /** Tries every write, so that one failure holds up no other object, and then throws the gravest. */
+  async apply(writes: readonly Write[]): Promise<void> {
+    const limit = pLimit(PARALLEL_WRITES);
+    const results = await Promise.allSettled(
+      writes.map((write) => limit(() => this.#apply(write))),
+    );
+    const errors = results.flatMap((result) =>
+      result.status === 'rejected' ? [result.reason as Error] : [],
+    );
+    const gravest = errors.find((error) => !isStale(error)) ?? errors[0];
+    if (gravest) throw gravest;
+  }
+
+  async #apply(write: Write): Promise<void> {
+    const written = await this.#send(write);
+    const { objects, lists } = this.#of(write.resource);
+    const key = formatKey(write.object.metadata);
+    const gone =
+      !written || (written.metadata.deletionTimestamp && !written.metadata.finalizers?.length);
+    if (gone) objects.delete(key);
+    else objects.set(key, Promise.resolve(written));
+    // Only the API server knows which selections a new or deleted object falls under.
+    if (gone || write.action === 'create') lists.clear();
+    else for (const list of lists.values()) if (list.has(key)) list.set(key, written);
+  }
+
+  async #send(write: Write): Promise<KubeObject | undefined> {
+    const { resource } = write;
+    switch (write.action) {
+      case 'create':
+        return this.#client.create(resource, write.object);
+      case 'update':
+        return this.#client.update(resource, write.object);
+      case 'delete': {
+        const { uid, resourceVersion } = write.object.metadata;
+        await this.#client.delete(resource, write.object, {
+          preconditions: { uid, resourceVersion },
+        });
+        return undefined;
+      }
+      case 'status': {
+        const recorded = write.object.status?.facts ?? [];
+        const published =
+          recorded.length >= TRIM_AT && (await this.isPublished(resource, write.object));
+        const facts = appendFacts(recorded, write.facts, { now: new Date(), published });
+        const object = {
+          ...write.object,
+          status: { ...write.object.status, ...(facts.length > 0 && { facts }) },
+        };
+        return this.#client.update(resource, object, 'status');
+      }
+    }
+  }
+
+  #of(resource: Resource): Known {
+    const known = this.#known.get(resource) ?? { objects: new Map(), lists: new Map() };
+    this.#known.set(resource, known);
+    return known;
+  }
+}
+
+/** The object changed, appeared or went since it was read. */
+export function isStale(error: unknown): boolean {
+  return hasStatus(error, 404, 409);
+}
