@@ -1,0 +1,109 @@
+import { isIP } from 'node:net';
+import { unless, type Cause, type Verdict } from '../../shared/conditions/conditions.ts';
+import { sameIdentity } from '../../shared/fleet/binding.ts';
+import {
+  addressOf,
+  GNOI_CONDITION,
+  observationOf,
+  WORKER_PROTOCOL,
+  type Observation,
+} from '../../shared/fleet/observation.ts';
+import type { Node, NodeCondition } from '../../shared/kube/kinds.ts';
+import type { CiscoDevice } from '../../shared/resources/cisco-device.ts';
+import { ANNOTATION } from '../../shared/resources/names.ts';
+
+export interface Probe {
+  readonly startedAt: Date;
+  readonly hardware?: {
+    readonly serial: string;
+    readonly serials: readonly string[];
+    readonly version?: string;
+  };
+  /** Why there is no hardware reading. */
+  readonly fault?: Cause;
+  readonly gnoiFault?: Cause;
+  readonly secrets: Observation['secrets'];
+}
+
+type NodeInfo = NonNullable<NonNullable<Node['status']>['nodeInfo']>;
+
+/** The Node as it should be after a probe. It changes only when the switch does: the Lease is the heartbeat. */
+export function observedNode(node: Node, device: CiscoDevice, probe: Probe): Node {
+  const { hardware } = probe;
+  const { address, maxPods = 0, physicalIdentity } = device.spec;
+  const earlier = observationOf(node, device);
+  const observation: Observation = {
+    protocol: WORKER_PROTOCOL,
+    deviceUID: device.metadata.uid,
+    deviceGeneration: device.metadata.generation ?? 0,
+    serialReadFrom: hardware ? addressOf(device) : earlier?.serialReadFrom,
+    softwareVersion: hardware ? hardware.version : earlier?.softwareVersion,
+    secrets: probe.secrets,
+  };
+  // A stack is known by whichever of its chassis the inventory names.
+  const serial =
+    hardware &&
+    (hardware.serials.find((member) => sameIdentity(member, physicalIdentity)) ?? hardware.serial);
+  const identity = serial && {
+    machineID: serial,
+    systemUUID: serial,
+    osImage: `Cisco IOS XE ${hardware.version ?? ''}`.trim(),
+  };
+  const pods = { pods: String(maxPods) };
+  const verdicts = [
+    unless('Ready', probe.fault, {
+      reason: 'SwitchAnswers',
+      message: 'The switch answers over RESTCONF.',
+    }),
+    unless(GNOI_CONDITION, probe.gnoiFault, {
+      reason: 'SecretsValid',
+      message: 'The Secrets for gNOI are in order.',
+    }),
+  ];
+  return {
+    ...node,
+    metadata: {
+      ...node.metadata,
+      annotations: {
+        ...node.metadata.annotations,
+        [ANNOTATION.observation]: JSON.stringify(observation),
+      },
+    },
+    status: {
+      ...node.status,
+      nodeInfo: { ...node.status?.nodeInfo, ...identity } as NodeInfo,
+      addresses: [{ type: isIP(address) ? 'InternalIP' : 'InternalDNS', address }],
+      capacity: { ...node.status?.capacity, ...pods },
+      allocatable: { ...node.status?.allocatable, ...pods },
+      conditions: nodeConditions(node.status?.conditions ?? [], verdicts, probe.startedAt),
+    },
+  };
+}
+
+function nodeConditions(
+  existing: NodeCondition[],
+  verdicts: Verdict[],
+  now: Date,
+): NodeCondition[] {
+  const time = now.toISOString().replace(/\.\d+Z$/, 'Z');
+  const ours = verdicts.map(({ type, holds, reason, message }) => {
+    const status = holds ? 'True' : 'False';
+    const previous = existing.find(
+      (condition) => condition.type === type && condition.status === status,
+    );
+    if (previous?.reason === reason && previous.message === message) return previous;
+    return {
+      type,
+      status,
+      reason,
+      message,
+      lastHeartbeatTime: time,
+      lastTransitionTime: previous?.lastTransitionTime ?? time,
+    };
+  });
+  // The Node controller adds kubelet conditions as Unknown during an outage, and nobody would clear them.
+  const others = existing.filter(
+    ({ type, status }) => status !== 'Unknown' && !verdicts.some((own) => own.type === type),
+  );
+  return [...ours, ...others];
+}

@@ -1,0 +1,22 @@
+import { upgradeFacts } from '../../events/catalog/facts/upgrade.ts';
+import { onFact } from '../../events/catalog/subscriptions.ts';
+import { leases, nodes, secrets } from '../../shared/kube/kinds.ts';
+import { devices } from '../../shared/resources/kinds.ts';
+import { NODE_LEASE_NAMESPACE } from '../../shared/resources/names.ts';
+import { allow, allowStatus, type FunctionDefinition } from '../../shared/runtime/definition.ts';
+
+export const observe: FunctionDefinition = {
+  name: 'observe',
+  summary: 'Reads identity and health from switches, and keeps Node status and Leases.',
+  duty: 'observation',
+  workload: 'resident',
+  // A slot is released only after a probe that is newer than the upgrade, so one is made at once.
+  subscriptions: () => [onFact(upgradeFacts.succeeded), onFact(upgradeFacts.failed)],
+  permissions: () => [
+    allow('devices', devices, 'get', 'list', 'watch'),
+    allow('devices', secrets, 'get'),
+    allow('cluster', nodes, 'get', 'list', 'watch'),
+    allowStatus('cluster', nodes),
+    allow({ namespace: NODE_LEASE_NAMESPACE }, leases, 'patch'),
+  ],
+};

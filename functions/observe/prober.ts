@@ -1,0 +1,81 @@
+import { causeOf } from '../../shared/conditions/blocked.ts';
+import type { Cause } from '../../shared/conditions/conditions.ts';
+import { readHardware } from '../../shared/devices/ios-xe.ts';
+import { RestconfClient } from '../../shared/devices/restconf.ts';
+import {
+  gnoiEndpoint,
+  restconfEndpoint,
+  secretNamesOf,
+  type SecretReader,
+} from '../../shared/fleet/endpoints.ts';
+import { digestOf } from '../../shared/hashing/digest.ts';
+import type { CiscoDevice } from '../../shared/resources/cisco-device.ts';
+import type { Settings } from '../../shared/runtime/settings.ts';
+import type { Probe } from './decide.ts';
+
+const PROBE_TIMEOUT_MS = 8000;
+
+/** AAA servers lock an account out after a run of wrong passwords, so those are tried less often. */
+const PROBES_SKIPPED_AFTER_REFUSAL = 3;
+
+interface Session {
+  /** Changes with the spec and with any Secret that it names. */
+  readonly revision: string;
+  readonly client?: RestconfClient;
+  readonly gnoiFault?: Cause;
+  standingFault?: Cause;
+  skip: number;
+}
+
+/** Reads one switch, over a connection that lasts until its settings change. */
+export class Prober {
+  readonly #settings: Settings;
+  readonly #readSecret: SecretReader;
+  #session: Session | undefined;
+
+  constructor(settings: Settings, readSecret: SecretReader) {
+    this.#settings = settings;
+    this.#readSecret = readSecret;
+  }
+
+  async probe(device: CiscoDevice): Promise<Probe> {
+    const found = await Promise.all(secretNamesOf(device).map(this.#readSecret));
+    const secrets = found
+      .filter((secret) => secret !== undefined)
+      .map(({ metadata: { name, uid, resourceVersion } }) => ({ name, uid, resourceVersion }));
+    const session = await this.#sessionFor(
+      device,
+      digestOf([device.metadata.uid, device.metadata.generation, secrets]),
+    );
+    const probe = { startedAt: new Date(), secrets, gnoiFault: session.gnoiFault };
+    if (!session.client || session.skip-- > 0) return { ...probe, fault: session.standingFault };
+    try {
+      return { ...probe, hardware: await readHardware(session.client) };
+    } catch (error) {
+      session.standingFault = causeOf(error);
+      session.skip =
+        session.standingFault.reason === 'AuthenticationFailed' ? PROBES_SKIPPED_AFTER_REFUSAL : 0;
+      return { ...probe, fault: session.standingFault };
+    }
+  }
+
+  close(): void {
+    this.#session?.client?.close();
+    this.#session = undefined;
+  }
+
+  async #sessionFor(device: CiscoDevice, revision: string): Promise<Session> {
+    if (this.#session?.revision === revision) return this.#session;
+    this.close();
+    const gnoiFault = await gnoiEndpoint(device, this.#readSecret, this.#settings.gnoi).then(
+      () => undefined,
+      causeOf,
+    );
+    const restconf = await restconfEndpoint(device, this.#readSecret).then(
+      (endpoint) => ({ client: new RestconfClient(endpoint, { timeoutMs: PROBE_TIMEOUT_MS }) }),
+      (error: unknown) => ({ standingFault: causeOf(error) }),
+    );
+    this.#session = { revision, gnoiFault, skip: 0, ...restconf };
+    return this.#session;
+  }
+}

@@ -1,0 +1,35 @@
+import { onChange } from '../../events/catalog/subscriptions.ts';
+import { configMaps, leases, nodes } from '../../shared/kube/kinds.ts';
+import { devices } from '../../shared/resources/kinds.ts';
+import { NODE_LEASE_NAMESPACE } from '../../shared/resources/names.ts';
+import {
+  allow,
+  allowOne,
+  allowStatus,
+  type FunctionDefinition,
+} from '../../shared/runtime/definition.ts';
+
+const OWN = ['get', 'create', 'update', 'delete'];
+
+export const projection: FunctionDefinition = {
+  name: 'projection',
+  summary:
+    'Binds each CiscoDevice to a Node, and guards the Node until identity and topology agree.',
+  workload: 'service',
+  subscriptions: () => [
+    onChange(devices, ['inputs', 'lock']),
+    onChange(nodes, ['shape', 'health']),
+    onChange(leases, ['owner']),
+    onChange(configMaps, ['policy'], { role: 'policy' }),
+  ],
+  permissions: (settings) => [
+    allow('devices', devices, 'get', 'list', 'update'),
+    allowStatus('devices', devices),
+    allow('cluster', nodes, ...OWN),
+    allow({ namespace: NODE_LEASE_NAMESPACE }, leases, ...OWN),
+    allow({ namespace: settings.systemNamespace }, leases, ...OWN),
+    allow('mutation-leases', leases, ...OWN),
+    allowOne(settings.policy, configMaps, 'get'),
+    allowOne(settings.checkpoint, configMaps, 'get'),
+  ],
+};

@@ -1,0 +1,104 @@
+import type { Cause } from '../../shared/conditions/conditions.ts';
+import {
+  belongsTo,
+  identityMismatch,
+  isBoundNode,
+  nodeNameOf,
+  sameIdentity,
+} from '../../shared/fleet/binding.ts';
+import {
+  AWAITING_OBSERVATION,
+  reportedFault,
+  reportedSerial,
+} from '../../shared/fleet/observation.ts';
+import { formatKey } from '../../shared/kube/objects.ts';
+import type { CiscoDevice } from '../../shared/resources/cisco-device.ts';
+import { ANNOTATION } from '../../shared/resources/names.ts';
+import type { EnrollmentState } from './state.ts';
+import { IDENTITY_MISSING } from './topology.ts';
+
+const MAX_NODE_NAME_BYTES = 63;
+
+/** Why the device may not have, or keep using, the Node that it names. */
+export function bindingBlock(state: EnrollmentState): Cause | undefined {
+  const { device, identityRival } = state;
+  if (!device.spec.physicalIdentity) return IDENTITY_MISSING;
+  if (Buffer.byteLength(nodeNameOf(device)) > MAX_NODE_NAME_BYTES) {
+    return {
+      reason: 'NodeNameTooLong',
+      message: `A Node name has at most ${MAX_NODE_NAME_BYTES} bytes. Create the CiscoDevice again with a shorter name, or with spec.nodeName.`,
+    };
+  }
+  if (identityRival) {
+    return {
+      reason: 'DuplicateIdentity',
+      message: `${formatKey(identityRival.metadata)} has the same physicalIdentity, ignoring case. Delete the device that is wrong.`,
+    };
+  }
+  return specBlock(device) ?? nodeBlock(state);
+}
+
+function specBlock({ spec }: CiscoDevice): Cause | undefined {
+  if (spec.driver !== 'XE') {
+    return {
+      reason: 'DriverUnsupported',
+      message: `Only driver XE can enroll. Take this ${spec.driver} device out of the fleet.`,
+    };
+  }
+  if (spec.password) {
+    return {
+      reason: 'InlinePassword',
+      message:
+        'Anyone who reads this CiscoDevice can see spec.password. Remove it, and use spec.credentialSecretRef.',
+    };
+  }
+  return undefined;
+}
+
+function nodeBlock({ device, node, nodeRival }: EnrollmentState): Cause | undefined {
+  const name = nodeNameOf(device);
+  if (device.status?.nodeIdentity) {
+    if (isBoundNode(node, device)) return undefined;
+    return {
+      reason: node ? 'NodeReplaced' : 'NodeMissing',
+      message: `The Node ${name} that this device was bound to is gone. Delete the CiscoDevice and create it again.`,
+    };
+  }
+  if (!node || belongsTo(node, device)) return undefined;
+  if (nodeRival) {
+    return {
+      reason: 'NodeNameTaken',
+      message: `Node ${name} belongs to ${formatKey(nodeRival.metadata)}. Create this CiscoDevice again with another spec.nodeName.`,
+    };
+  }
+  if (node.metadata.labels?.type !== 'virtual-kubelet') {
+    return {
+      reason: 'NodeNameTaken',
+      message: `Node ${name} exists, and cannot be adopted without the label type=virtual-kubelet. Create this CiscoDevice again with another spec.nodeName.`,
+    };
+  }
+  if (device.metadata.annotations?.[ANNOTATION.adoptNodeUid] === node.metadata.uid)
+    return undefined;
+  return {
+    reason: 'AdoptionRequired',
+    message: `Node ${name} exists. If it is this switch, adopt it with the annotation ${ANNOTATION.adoptNodeUid}=${node.metadata.uid}.`,
+  };
+}
+
+/** Why the spec, the binding and the switch do not all name one chassis. */
+export function disagreement({ device, node }: EnrollmentState): Cause | undefined {
+  const bound = device.status?.nodeIdentity;
+  if (!bound || !isBoundNode(node, device)) return AWAITING_OBSERVATION;
+
+  const expected = device.spec.physicalIdentity;
+  const serial = reportedSerial(node, device);
+  if (!serial) return reportedFault(node, device, 'Ready') ?? AWAITING_OBSERVATION;
+  if (
+    bound.deviceUID === device.metadata.uid &&
+    sameIdentity(expected, bound.physicalIdentity) &&
+    sameIdentity(expected, serial)
+  ) {
+    return undefined;
+  }
+  return identityMismatch(device, serial);
+}

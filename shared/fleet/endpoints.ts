@@ -1,0 +1,121 @@
+import { X509Certificate } from 'node:crypto';
+import { createSecureContext } from 'node:tls';
+import { Blocked } from '../conditions/blocked.ts';
+import type { Endpoint } from '../devices/endpoint.ts';
+import type { Secret } from '../kube/kinds.ts';
+import type { CiscoDevice } from '../resources/cisco-device.ts';
+import type { Settings } from '../runtime/settings.ts';
+
+/** Reads a Secret of the device's namespace. */
+export type SecretReader = (name: string) => Promise<Secret | undefined>;
+
+export interface SecretData {
+  readonly secret: Secret;
+  optional(key: string): string | undefined;
+  required(key: string): string;
+}
+
+export async function openSecret(read: SecretReader, name: string): Promise<SecretData> {
+  const secret = await read(name);
+  if (!secret)
+    throw new Blocked(
+      'SecretMissing',
+      `Secret ${name} does not exist. Create it in the device's namespace.`,
+    );
+  // A value made from a file or with echo ends in a newline that nobody meant.
+  const optional = (key: string): string | undefined =>
+    Buffer.from(secret.data?.[key] ?? '', 'base64')
+      .toString()
+      .replace(/\r?\n$/, '') || undefined;
+  const required = (key: string): string => {
+    const value = optional(key);
+    if (!value) throw new Blocked('SecretInvalid', `Secret ${name} has no key "${key}". Add it.`);
+    return value;
+  };
+  return { secret, optional, required };
+}
+
+export function authorityIn(data: SecretData): string {
+  const ca = data.required('ca.crt');
+  try {
+    new X509Certificate(ca);
+  } catch {
+    throw new Blocked(
+      'SecretInvalid',
+      `ca.crt in Secret ${data.secret.metadata.name} is not a PEM certificate. Replace it.`,
+    );
+  }
+  return ca;
+}
+
+function clientCertificateIn(data: SecretData): { cert?: string; key?: string } {
+  if (!data.optional('tls.crt') && !data.optional('tls.key')) return {};
+  const pair = { cert: data.required('tls.crt'), key: data.required('tls.key') };
+  try {
+    createSecureContext(pair);
+  } catch {
+    throw new Blocked(
+      'SecretInvalid',
+      `tls.crt and tls.key in Secret ${data.secret.metadata.name} are not a PEM certificate and its key. Replace them.`,
+    );
+  }
+  return pair;
+}
+
+export function secretNamesOf({ spec }: CiscoDevice): string[] {
+  const references = [spec.credentialSecretRef, spec.tls?.caSecretRef, spec.gnoi?.tls?.secretRef];
+  return [...new Set(references.flatMap((reference) => reference?.name ?? []))];
+}
+
+async function loginOf({ spec }: CiscoDevice, read: SecretReader): Promise<Omit<Endpoint, 'port'>> {
+  if (!spec.credentialSecretRef)
+    throw new Blocked(
+      'CredentialsMissing',
+      'Set spec.credentialSecretRef to a Secret with the key "password".',
+    );
+  const password = (await openSecret(read, spec.credentialSecretRef.name)).required('password');
+  return { address: spec.address, username: spec.username, password };
+}
+
+async function deviceAuthority(
+  { spec }: CiscoDevice,
+  read: SecretReader,
+): Promise<string | undefined> {
+  return spec.tls?.caSecretRef && authorityIn(await openSecret(read, spec.tls.caSecretRef.name));
+}
+
+export async function restconfEndpoint(device: CiscoDevice, read: SecretReader): Promise<Endpoint> {
+  const { tls, port } = device.spec;
+  const login = await loginOf(device, read);
+  if (!tls?.enabled) return { ...login, port: port ?? 80 };
+  return {
+    ...login,
+    port: port ?? 443,
+    tls: { ca: await deviceAuthority(device, read), insecureSkipVerify: tls.insecureSkipVerify },
+  };
+}
+
+async function gnoiTls(
+  device: CiscoDevice,
+  read: SecretReader,
+  defaults: Settings['gnoi'],
+): Promise<Endpoint['tls']> {
+  const { tls, gnoi } = device.spec;
+  if (gnoi?.tls?.secretRef) {
+    const data = await openSecret(read, gnoi.tls.secretRef.name);
+    return { ca: authorityIn(data), ...clientCertificateIn(data) };
+  }
+  if (gnoi?.transportSecurity === 'tls') return { ca: await deviceAuthority(device, read) };
+  if (!tls?.enabled || defaults.insecure) return undefined;
+  return { ca: await deviceAuthority(device, read), insecureSkipVerify: tls.insecureSkipVerify };
+}
+
+export async function gnoiEndpoint(
+  device: CiscoDevice,
+  read: SecretReader,
+  defaults: Settings['gnoi'],
+): Promise<Endpoint> {
+  const login = await loginOf(device, read);
+  const tls = await gnoiTls(device, read, defaults);
+  return { ...login, tls, port: device.spec.gnoi?.port ?? defaults.port ?? (tls ? 9339 : 50052) };
+}

@@ -1,0 +1,82 @@
+import { findCondition, type Cause } from '../conditions/conditions.ts';
+import { leases, nodes, type Lease, type Node } from '../kube/kinds.ts';
+import type { CiscoDevice } from '../resources/cisco-device.ts';
+import { devices } from '../resources/kinds.ts';
+import { LABEL, NODE_LEASE_NAMESPACE, TAINT } from '../resources/names.ts';
+import type { Settings } from '../runtime/settings.ts';
+import type { View } from '../runtime/view.ts';
+import { hasTaint, inputsOf, isBoundNode, sameIdentity } from './binding.ts';
+import { GNOI_CONDITION, lastProbeOf, reportedFault, reportedSerial } from './observation.ts';
+
+/** A device with the evidence of its health. */
+export interface Member {
+  readonly device: CiscoDevice;
+  readonly node?: Node;
+  /** Epoch milliseconds. */
+  readonly probedAt: number;
+  /** Why it is unhealthy, the age of the evidence aside. */
+  readonly fault?: Cause;
+}
+
+const ENROLLING: Cause = {
+  reason: 'Enrolling',
+  message: 'Its enrollment is being brought up to date.',
+};
+
+/** Why the device is not enrolled, with an unguarded Node, as it is specified now. */
+export function enrollmentFault(device: CiscoDevice, node: Node | undefined): Cause | undefined {
+  if (device.status?.observedInputs !== inputsOf(device)) return ENROLLING;
+  for (const type of ['TopologyReady', 'NodeIdentityReady']) {
+    const condition = findCondition(device, type);
+    if (condition?.status !== 'True')
+      return condition ? { reason: condition.reason, message: condition.message } : ENROLLING;
+  }
+  // The Node is newer evidence than the conditions that were drawn from it.
+  const agrees =
+    isBoundNode(node, device) &&
+    !hasTaint(node, TAINT.guard) &&
+    sameIdentity(reportedSerial(node, device), device.spec.physicalIdentity);
+  return agrees ? undefined : ENROLLING;
+}
+
+export function toMember(
+  device: CiscoDevice,
+  node: Node | undefined,
+  heartbeat: Lease | undefined,
+): Member {
+  const bound = isBoundNode(node, device) ? node : undefined;
+  const fault =
+    enrollmentFault(device, bound) ??
+    (bound &&
+      (reportedFault(bound, device, 'Ready') ?? reportedFault(bound, device, GNOI_CONDITION)));
+  return { device, node: bound, probedAt: lastProbeOf(heartbeat), fault };
+}
+
+export function unhealthiness(
+  member: Member,
+  freshnessSeconds: number,
+  now: Date,
+): Cause | undefined {
+  if (member.fault || now.getTime() - member.probedAt <= freshnessSeconds * 1000)
+    return member.fault;
+  return {
+    reason: 'ObservationStale',
+    message: `It was last read more than ${freshnessSeconds} s ago. Check the observe Service in its namespace.`,
+  };
+}
+
+/** Every device in the device namespaces, whether or not the fleet selector matches it. */
+export async function readMembers(view: View, settings: Settings): Promise<Member[]> {
+  const ours = { labelSelector: LABEL.deviceNamespace };
+  const [deviceLists, allNodes, heartbeats] = await Promise.all([
+    Promise.all(settings.deviceNamespaces.map((namespace) => view.list(devices, { namespace }))),
+    view.list(nodes, ours),
+    view.list(leases, { ...ours, namespace: NODE_LEASE_NAMESPACE }),
+  ]);
+  const nodeByName = new Map(allNodes.map((node) => [node.metadata.name, node]));
+  const leaseByName = new Map(heartbeats.map((lease) => [lease.metadata.name, lease]));
+  return deviceLists.flat().map((device) => {
+    const name = device.status?.nodeIdentity?.nodeName ?? '';
+    return toMember(device, nodeByName.get(name), leaseByName.get(name));
+  });
+}
