@@ -1,0 +1,68 @@
+import { campaignFacts } from '../../events/catalog/facts/campaign.ts';
+import { findCondition } from '../../shared/conditions/conditions.ts';
+import type { Fact } from '../../shared/facts/outbox.ts';
+import type { Rollout, RolloutStatus } from '../../shared/resources/rollout.ts';
+
+/** The facts that lie between a rollout's status and its next one. */
+export function campaignTransitions(rollout: Rollout, next: RolloutStatus): Fact[] {
+  const { spec, status: previous = {} } = rollout;
+  const facts: Fact[] = [];
+  if (next.frozenPlan && !previous.frozenPlan) {
+    facts.push(
+      campaignFacts.planned.of({
+        planHash: next.frozenPlan.hash,
+        targets: next.counts?.total ?? 0,
+      }),
+    );
+  }
+  if (spec.approval && next.approval?.valid && !previous.approval?.valid) {
+    facts.push(
+      campaignFacts.approved.of({
+        planHash: spec.approval.planHash,
+        approvedBy: spec.approval.approvedBy,
+      }),
+    );
+  }
+  if (
+    next.canarySettledAtRevision !== undefined &&
+    previous.canarySettledAtRevision === undefined
+  ) {
+    facts.push(campaignFacts.canariesPassed.of({}));
+  }
+  const block = findCondition({ status: next }, 'Blocked');
+  if (block?.status === 'True' && block.reason !== findCondition(rollout, 'Blocked')?.reason) {
+    facts.push(campaignFacts.blocked.of({ reason: block.reason, message: block.message }));
+  }
+  return next.phase === previous.phase ? facts : [...facts, ...phaseFacts(rollout, next)];
+}
+
+function phaseFacts({ spec, status }: Rollout, next: RolloutStatus): Fact[] {
+  const request = { requestedBy: spec.control.requestedBy, reason: spec.control.reason };
+  const succeeded = next.counts?.succeeded ?? 0;
+  switch (next.phase) {
+    case 'Paused':
+      return [
+        campaignFacts.paused.of(
+          spec.control.pause ? request : { reason: 'The canaries have passed.' },
+        ),
+      ];
+    case 'Executing':
+    case 'Soaking':
+      return status?.phase === 'Paused' ? [campaignFacts.resumed.of(request)] : [];
+    case 'Cancelling':
+      return [campaignFacts.cancelling.of(request)];
+    case 'Cancelled':
+      return [campaignFacts.cancelled.of({ succeeded })];
+    case 'Succeeded':
+      return [campaignFacts.succeeded.of({ succeeded })];
+    case 'Failed':
+      return [
+        campaignFacts.failed.of({
+          reason: findCondition({ status: next }, 'Ready')?.reason ?? '',
+          message: next.message ?? '',
+        }),
+      ];
+    default:
+      return [];
+  }
+}

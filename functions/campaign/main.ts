@@ -1,0 +1,38 @@
+import { formatKey, parseKey } from '../../shared/kube/objects.ts';
+import { devices, rollouts } from '../../shared/resources/kinds.ts';
+import { converge } from '../../shared/runtime/converge.ts';
+import { serve } from '../../shared/runtime/serve.ts';
+import { decideCampaign } from './decide.ts';
+import { isOver, readCampaign } from './state.ts';
+
+/** Keys that stand for several rollouts of a namespace. No object can have these names. */
+const UNPLANNED = '*unplanned';
+const RUNNING = '*running';
+
+await serve('campaign', (context) => {
+  const { client, settings } = context;
+
+  const reconcileRollout = (key: string): Promise<void> =>
+    converge(context, async (view) => {
+      const rollout = await view.get(rollouts, parseKey(key));
+      return rollout ? decideCampaign(await readCampaign(view, settings, rollout), new Date()) : [];
+    });
+
+  return {
+    keysFor({ extensions: { kind, namespace = '', campaign } }) {
+      if (kind === 'ConfigMap')
+        return settings.deviceNamespaces.map((each) => `${each}/${RUNNING}`);
+      const name = kind === devices.kind ? UNPLANNED : campaign;
+      return name && settings.deviceNamespaces.includes(namespace) ? [`${namespace}/${name}`] : [];
+    },
+    async reconcile(key) {
+      const { namespace, name } = parseKey(key);
+      if (name !== UNPLANNED && name !== RUNNING) return reconcileRollout(key);
+      const { items } = await client.list(rollouts, { namespace });
+      const concerned = items.filter(
+        (rollout) => !isOver(rollout) && (name === RUNNING || !rollout.status?.frozenPlan),
+      );
+      await Promise.all(concerned.map(({ metadata }) => reconcileRollout(formatKey(metadata))));
+    },
+  };
+});

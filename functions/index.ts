@@ -1,0 +1,18 @@
+import type { FunctionDefinition } from '../shared/runtime/definition.ts';
+import { access } from './access/definition.ts';
+import { campaign } from './campaign/definition.ts';
+import { ledger } from './ledger/definition.ts';
+import { observe } from './observe/definition.ts';
+import { projection } from './projection/definition.ts';
+import { transfer } from './transfer/definition.ts';
+import { upgradeStep } from './upgrade-step/definition.ts';
+
+export const FUNCTIONS: readonly FunctionDefinition[] = [
+  projection,
+  access,
+  campaign,
+  ledger,
+  observe,
+  upgradeStep,
+  transfer,
+];

@@ -1,0 +1,123 @@
+import { upgradeFacts } from '../../events/catalog/facts/upgrade.ts';
+import { advance, ending, failure, type Transition } from '../../events/transitions/upgrade.ts';
+import { admissionOf, hasOpenGrant } from '../../shared/campaigns/progress.ts';
+import type { Fact } from '../../shared/facts/outbox.ts';
+import { hasTaint } from '../../shared/fleet/binding.ts';
+import { upgrades } from '../../shared/resources/kinds.ts';
+import { TAINT } from '../../shared/resources/names.ts';
+import type { Admission } from '../../shared/resources/upgrade.ts';
+import { setStatus, type Write } from '../../shared/runtime/writes.ts';
+import type { RuledCase, Ruling } from './ruling.ts';
+import type { LedgerState } from './state.ts';
+
+/** What the upgrade object itself is told of its ruling. */
+export function admissionWrites(item: RuledCase, state: LedgerState, now: Date): Write[] {
+  const { ruling, upgrade } = item;
+  const { state: current, ticket, slot } = admissionOf(upgrade);
+  switch (ruling.kind) {
+    case 'claimed':
+      return [];
+    case 'admit':
+      return grant(item, state);
+    case 'wait':
+      return withhold(item, ruling);
+    case 'keep': {
+      const { hold, soakingSince, awaitsProbe } = ruling;
+      const retry = {
+        at: upgrade.status?.completedAt ?? now.toISOString(),
+        everySeconds: state.settings.probeIntervalSeconds,
+      };
+      const revisit = hold.until ? { at: hold.until } : awaitsProbe ? retry : undefined;
+      return admit(item, {
+        state: current,
+        ticket,
+        slot,
+        reason: hold.reason,
+        message: hold.message,
+        soakingSince,
+        revisit,
+      });
+    }
+    case 'release':
+      return (item.lock ?? item.reservation)
+        ? []
+        : admit(item, { state: 'Settled', ticket }, [upgradeFacts.settled.of({})]);
+    case 'cancel': {
+      const message = 'The campaign was cancelled before this switch rebooted.';
+      return finish(
+        item,
+        {
+          phase: 'Cancelled',
+          message,
+          change: ending(now),
+          facts: [upgradeFacts.cancelled.of({})],
+        },
+        now,
+      );
+    }
+    case 'disown': {
+      const message =
+        'No approved plan calls for this upgrade, so it will not run. Create an IOSXESoftwareRollout instead.';
+      return finish(item, failure({ reason: 'NotPlanned', message }, now, 'PreflightFailed'), now);
+    }
+  }
+}
+
+function admit({ upgrade }: RuledCase, managerAdmission: Admission, facts: Fact[] = []): Write[] {
+  return setStatus(
+    upgrades,
+    upgrade,
+    { phase: upgrade.status?.phase ?? 'Pending', managerAdmission },
+    facts,
+  );
+}
+
+/** A grant is the last step: the lock, the reservation and, before a reboot, the taint are in place. */
+function grant(item: RuledCase, { governance }: LedgerState): Write[] {
+  const { upgrade, reservation, lock, member } = item;
+  if (!reservation || reservation.ticket <= admissionOf(upgrade).ticket || lock?.state !== 'Active')
+    return [];
+  const { slot, ticket } = reservation;
+  const fenced =
+    member?.node &&
+    hasTaint(member.node, TAINT.maintenance) &&
+    member.device.status?.maintenanceSession?.phase === 'Active';
+  if (slot === 'unavailability' && !fenced) return [];
+  const allowedImageRanges =
+    slot === 'transfer' ? governance.policy?.allowedImageRanges : undefined;
+  return admit(item, { state: 'Granted', ticket, slot, allowedImageRanges }, [
+    upgradeFacts.granted.of({ slot }),
+  ]);
+}
+
+/** Taking over a reservation's ticket spends it, so that no other replica can still grant it. */
+function spentTicket({ upgrade, reservation }: RuledCase): number {
+  return Math.max(admissionOf(upgrade).ticket, reservation?.ticket ?? 0);
+}
+
+function withhold(
+  item: RuledCase,
+  { hold, waitingFor }: Extract<Ruling, { kind: 'wait' }>,
+): Write[] {
+  const { reason, message, until } = hold;
+  const revoking = hasOpenGrant(item.upgrade);
+  const state = revoking || admissionOf(item.upgrade).state === 'Revoked' ? 'Revoked' : 'Pending';
+  const admission = {
+    state,
+    ticket: spentTicket(item),
+    reason,
+    message,
+    waitingFor,
+    revisit: until ? { at: until } : undefined,
+  } as const;
+  return admit(item, admission, revoking ? [upgradeFacts.revoked.of({ reason, message })] : []);
+}
+
+function finish(item: RuledCase, transition: Transition, now: Date): Write[] {
+  const managerAdmission = { state: 'Revoked', ticket: spentTicket(item) } as const;
+  return advance(
+    item.upgrade,
+    { ...transition, change: { ...transition.change, managerAdmission } },
+    now,
+  );
+}

@@ -1,0 +1,80 @@
+import { admissionOf } from '../../shared/campaigns/progress.ts';
+import { LEDGER_UNBOUND, type Authority, type Governance } from '../../shared/fleet/governance.ts';
+import { sameJson } from '../../shared/hashing/digest.ts';
+import { configMaps, type ConfigMap } from '../../shared/kube/kinds.ts';
+import { LEDGER_KEY, type Ledger, type Reservation } from '../../shared/resources/ledger.ts';
+import { ANNOTATION } from '../../shared/resources/names.ts';
+import { update, type Write } from '../../shared/runtime/writes.ts';
+import { admissionWrites } from './admission.ts';
+import { rule } from './allot.ts';
+import { fenceWrites } from './fences.ts';
+import { reservationFor, standingReservation, type RuledCase } from './ruling.ts';
+import type { LedgerState } from './state.ts';
+
+/**
+ * The next writes of the ledger. A switch is admitted over several rounds (lock, reservation, taint,
+ * grant) and released over several (lock to Releasing, reservation, lock, Settled). Each round needs
+ * the one before to be visible, so any write may be lost, late, or made by another replica.
+ */
+export function decideLedger(state: LedgerState, now: Date): Write[] {
+  const { governance } = state;
+  if (governance.block?.reason === LEDGER_UNBOUND) return bindLedger(governance);
+
+  const cases = rule(state, now);
+  const waiting = cases.filter(({ ruling }) => ruling.kind === 'wait');
+  const moving = cases.filter(({ ruling }) => ruling.kind !== 'wait');
+  return [
+    ...(governance.block
+      ? []
+      : [
+          ...reservationWrites(governance, cases),
+          ...fenceWrites(state.members, cases, governance.ledger),
+        ]),
+    ...[...moving, ...waiting].flatMap((item) => admissionWrites(item, state, now)),
+  ];
+}
+
+function writeLedger(object: ConfigMap, ledger: Ledger): Write[] {
+  return update(configMaps, object, {
+    ...object,
+    data: { ...object.data, [LEDGER_KEY]: JSON.stringify(ledger) },
+  });
+}
+
+/** First the ledger learns its own UID, then the policy does. */
+export function bindLedger({ policyObject, ledgerObject, ledger, block }: Governance): Write[] {
+  if (block?.reason !== LEDGER_UNBOUND || !policyObject || !ledgerObject) return [];
+  const { uid } = ledgerObject.metadata;
+  if (!ledger) return writeLedger(ledgerObject, { version: 'v1', uid, reservations: {} });
+  const annotations = { ...policyObject.metadata.annotations, [ANNOTATION.ledgerUid]: uid };
+  return update(configMaps, policyObject, {
+    ...policyObject,
+    metadata: { ...policyObject.metadata, annotations },
+  });
+}
+
+/** Every grant and release of a round is one compare-and-swap. */
+function reservationWrites(
+  { ledger, ledgerObject }: Authority,
+  cases: readonly RuledCase[],
+): Write[] {
+  const reservations = Object.fromEntries(
+    cases.flatMap((item) => {
+      const reservation = wantedReservation(item);
+      return reservation ? [[item.id, reservation]] : [];
+    }),
+  );
+  return sameJson(reservations, ledger.reservations)
+    ? []
+    : writeLedger(ledgerObject, { ...ledger, reservations });
+}
+
+function wantedReservation(item: RuledCase): Reservation | undefined {
+  const { ruling, lock, upgrade } = item;
+  if (ruling.kind === 'release' && lock?.state !== 'Active') return undefined;
+  const admitted = ruling.kind === 'admit' && lock?.state === 'Active';
+  return (
+    standingReservation(item) ??
+    (admitted ? reservationFor(item, ruling.slot, admissionOf(upgrade).ticket + 1) : undefined)
+  );
+}

@@ -1,0 +1,36 @@
+import { onChange } from '../../events/catalog/subscriptions.ts';
+import { configMaps, leases, nodes } from '../../shared/kube/kinds.ts';
+import { devices, rollouts, upgrades } from '../../shared/resources/kinds.ts';
+import { NODE_LEASE_NAMESPACE } from '../../shared/resources/names.ts';
+import {
+  allow,
+  allowOne,
+  allowStatus,
+  type FunctionDefinition,
+} from '../../shared/runtime/definition.ts';
+
+export const ledger: FunctionDefinition = {
+  name: 'ledger',
+  summary: 'Grants and releases slots and topology locks, within every budget.',
+  workload: 'service',
+  subscriptions: () => [
+    onChange(upgrades, ['outcome', 'admission', 'deletion']),
+    onChange(rollouts, ['spec', 'gate']),
+    onChange(devices, ['readiness', 'lock']),
+    onChange(nodes, ['health', 'maintenance'], { managed: 'true' }),
+    onChange(leases, ['probe', 'liveness']),
+    onChange(configMaps, ['policy', 'binding']),
+  ],
+  permissions: (settings) => [
+    allowOne(settings.policy, configMaps, 'get', 'update'),
+    allowOne(settings.ledger, configMaps, 'get', 'update'),
+    allowOne(settings.checkpoint, configMaps, 'get'),
+    allow('devices', rollouts, 'list'),
+    allow('devices', upgrades, 'get', 'list', 'update'),
+    allowStatus('devices', upgrades),
+    allow('devices', devices, 'list'),
+    allowStatus('devices', devices),
+    allow('cluster', nodes, 'list', 'update'),
+    allow({ namespace: NODE_LEASE_NAMESPACE }, leases, 'list'),
+  ],
+};

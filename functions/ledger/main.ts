@@ -1,0 +1,61 @@
+import { isSettled } from '../../shared/campaigns/progress.ts';
+import { readGovernance } from '../../shared/fleet/governance.ts';
+import { parseKey } from '../../shared/kube/objects.ts';
+import { upgrades } from '../../shared/resources/kinds.ts';
+import { FINALIZER } from '../../shared/resources/names.ts';
+import { converge } from '../../shared/runtime/converge.ts';
+import { serve } from '../../shared/runtime/serve.ts';
+import { View } from '../../shared/runtime/view.ts';
+import { setFinalizer } from '../../shared/runtime/writes.ts';
+import { bindLedger, decideLedger } from './decide.ts';
+import { listEverywhere, readLedgerState, UNSETTLED } from './state.ts';
+
+/** There is one ledger, so every hint shares one key, and a burst of them becomes one pass. */
+const LEDGER = 'ledger';
+
+await serve('ledger', (context) => {
+  const { client, settings } = context;
+  let fenceSeen = false;
+
+  /** Between campaigns a hint must not cost a read of the whole fleet. */
+  async function isIdle(): Promise<boolean> {
+    const view = new View(client);
+    const [{ ledger }, unsettled] = await Promise.all([
+      readGovernance(view, settings),
+      listEverywhere(view, settings, upgrades, UNSETTLED),
+    ]);
+    return unsettled.length === 0 && Object.keys(ledger?.reservations ?? {}).length === 0;
+  }
+
+  async function pass(): Promise<void> {
+    const busy = fenceSeen;
+    fenceSeen = false;
+    const idle = !busy && (await isIdle());
+    await converge(context, async (view) =>
+      idle
+        ? bindLedger(await readGovernance(view, settings))
+        : decideLedger(await readLedgerState(view, settings), new Date()),
+    );
+  }
+
+  /** A deleted upgrade goes once it holds nothing and its facts are out. */
+  const finishDeletion = (key: string): Promise<void> =>
+    converge(context, async (view) => {
+      const upgrade = await view.get(upgrades, parseKey(key));
+      if (!upgrade?.metadata.deletionTimestamp || !isSettled(upgrade)) return [];
+      return (await view.isPublished(upgrades, upgrade))
+        ? setFinalizer(upgrades, upgrade, FINALIZER.upgrade, false)
+        : [];
+    });
+
+  return {
+    keysFor({ subject = '', extensions }) {
+      fenceSeen ||= extensions.fenced === 'true';
+      const deleting = extensions.kind === upgrades.kind && extensions.terminating === 'true';
+      return deleting && settings.deviceNamespaces.includes(parseKey(subject).namespace ?? '')
+        ? [LEDGER, subject]
+        : [LEDGER];
+    },
+    reconcile: (key) => (key === LEDGER ? pass() : finishDeletion(key)),
+  };
+});

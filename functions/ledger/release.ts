@@ -1,0 +1,61 @@
+import { isCancelled, type Hold } from '../../shared/campaigns/gates.ts';
+import { effectiveLimits } from '../../shared/campaigns/limits.ts';
+import { admissionOf, hasSucceeded, isUnresolved } from '../../shared/campaigns/progress.ts';
+import type { Governance } from '../../shared/fleet/governance.ts';
+import { unhealthiness } from '../../shared/fleet/members.ts';
+import type { Policy } from '../../shared/resources/policy.ts';
+import type { Ruling } from './ruling.ts';
+import type { Case } from './state.ts';
+
+/** Whether a finished upgrade may let go of its slot. No timer alone ever says yes. */
+export function ruleOnFinished(item: Case, governance: Governance, now: Date): Ruling {
+  const { upgrade, rollout, lock } = item;
+  if (governance.block) return { kind: 'keep', hold: governance.block };
+  if (lock?.state === 'Releasing' || !upgrade.status?.activation) return { kind: 'release' };
+  if (isUnresolved(upgrade)) {
+    const message =
+      'Nobody knows what came of the reboot, so the switch keeps its slot. Look at the switch.';
+    return { kind: 'keep', hold: { reason: 'MutationOutcomeUnresolved', message } };
+  }
+  if (!hasSucceeded(upgrade) && rollout && !isCancelled(rollout)) {
+    const message =
+      'The failed switch keeps its slot. Cancel the rollout to release it once the switch is healthy.';
+    return { kind: 'keep', hold: { reason: 'UpgradeFailed', message } };
+  }
+  const doubt = healthDoubt(item, governance.policy, now);
+  if (doubt) return { kind: 'keep', hold: doubt, awaitsProbe: true };
+  return hasSucceeded(upgrade) ? soak(item, now) : { kind: 'release' };
+}
+
+function healthDoubt(
+  { upgrade, rollout, member }: Case,
+  policy: Policy,
+  now: Date,
+): Hold | undefined {
+  // A device that was removed by force will never be read again, and is no longer of the fleet.
+  if (!member || member.device.metadata.uid !== upgrade.spec.campaign?.target.deviceUID)
+    return undefined;
+  const freshness = rollout
+    ? effectiveLimits(rollout, policy).freshnessSeconds
+    : policy.healthFreshnessSeconds;
+  const fault = unhealthiness(member, freshness, now);
+  if (!fault && member.probedAt > Date.parse(upgrade.status?.completedAt ?? '')) return undefined;
+  return {
+    reason: 'AwaitingHealth',
+    message: `The slot is held until the switch is seen healthy. ${fault?.message ?? ''}`.trim(),
+  };
+}
+
+function soak({ upgrade, rollout }: Case, now: Date): Ruling {
+  const { canarySoakSeconds = 0, waveSoakSeconds = 0 } = rollout?.spec.plan.health ?? {};
+  const seconds = upgrade.spec.campaign?.target.wave === 0 ? canarySoakSeconds : waveSoakSeconds;
+  const soakingSince = admissionOf(upgrade).soakingSince ?? now.toISOString();
+  const end = new Date(Date.parse(soakingSince) + seconds * 1000);
+  if (end <= now) return { kind: 'release' };
+  const until = end.toISOString();
+  return {
+    kind: 'keep',
+    soakingSince,
+    hold: { reason: 'Soaking', message: `The switch must stay healthy until ${until}.`, until },
+  };
+}

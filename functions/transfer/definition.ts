@@ -1,0 +1,20 @@
+import { upgradeFacts } from '../../events/catalog/facts/upgrade.ts';
+import { onFact } from '../../events/catalog/subscriptions.ts';
+import { secrets } from '../../shared/kube/kinds.ts';
+import { devices, rollouts, upgrades } from '../../shared/resources/kinds.ts';
+import { allow, allowStatus, type FunctionDefinition } from '../../shared/runtime/definition.ts';
+
+export const transfer: FunctionDefinition = {
+  name: 'transfer',
+  summary: 'Streams an image to a switch. It is a Job, since it outlasts any request.',
+  duty: 'upgrade',
+  workload: 'job',
+  subscriptions: () => [onFact(upgradeFacts.transferRequested)],
+  permissions: () => [
+    allow('devices', upgrades, 'get'),
+    allowStatus('devices', upgrades),
+    allow('devices', rollouts, 'get'),
+    allow('devices', devices, 'get'),
+    allow('devices', secrets, 'get'),
+  ],
+};

@@ -1,0 +1,110 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { advance, setback } from '../../events/transitions/upgrade.ts';
+import { readClearance } from '../../shared/campaigns/clearance.ts';
+import { parseStructuredEvent } from '../../shared/cloudevents/receive.ts';
+import { causeOf } from '../../shared/conditions/blocked.ts';
+import type { CiscoDevice } from '../../shared/resources/cisco-device.ts';
+import { upgrades } from '../../shared/resources/kinds.ts';
+import type { Upgrade } from '../../shared/resources/upgrade.ts';
+import type { Context } from '../../shared/runtime/context.ts';
+import { converge } from '../../shared/runtime/converge.ts';
+import { runProcess } from '../../shared/runtime/serve.ts';
+import { requiredVariable } from '../../shared/runtime/settings.ts';
+import { setStatus, type Write } from '../../shared/runtime/writes.ts';
+import { claim, grantedTransfer, staged } from './decide.ts';
+import { installImage } from './install.ts';
+
+const PROGRESS_EVERY_MS = 5000;
+const RESULT_ATTEMPTS = 6;
+
+interface Claimed {
+  readonly upgrade: Upgrade;
+  readonly device: CiscoDevice;
+}
+
+/** Of any number of Jobs for one request, repeated or forged, the one whose claim is stored goes on. */
+async function claimTransfer(context: Context, name: string): Promise<Claimed | undefined> {
+  let claimed: Claimed | undefined;
+  await converge(context, async (view) => {
+    const now = new Date();
+    const upgrade = await view.get(upgrades, { namespace: context.namespace, name });
+    const transfer = grantedTransfer(upgrade);
+    if (!upgrade || !transfer || transfer.pod) return [];
+    try {
+      const clearance = await readClearance(view, upgrade, now);
+      if (!clearance) return [];
+      await view.apply(advance(upgrade, claim(transfer, context.pod, now), now));
+      claimed = { upgrade, device: clearance.device };
+      return [];
+    } catch (error) {
+      return advance(
+        upgrade,
+        setback(upgrade, causeOf(error), {
+          now,
+          pollSeconds: context.settings.pollIntervalSeconds,
+        }),
+        now,
+      );
+    }
+  });
+  return claimed;
+}
+
+async function runTransfer(context: Context, { upgrade, device }: Claimed): Promise<void> {
+  const { log, pod, settings } = context;
+  const amend = (
+    writes: (
+      current: Upgrade,
+      transfer: NonNullable<ReturnType<typeof grantedTransfer>>,
+    ) => Write[],
+  ): Promise<void> =>
+    converge(context, async (view) => {
+      const current = await view.get(upgrades, upgrade.metadata);
+      const transfer = grantedTransfer(current);
+      return current && transfer?.pod?.uid === pod.uid ? writes(current, transfer) : [];
+    });
+
+  let percent = 0;
+  const progress = setInterval(() => {
+    const transferProgress = { percent };
+    amend((current) => setStatus(upgrades, current, { transferProgress })).catch((error: unknown) =>
+      log.warn({ err: error }, 'progress not recorded'),
+    );
+  }, PROGRESS_EVERY_MS);
+  const result = await installImage(context, upgrade, device, (latest) => (percent = latest)).catch(
+    causeOf,
+  );
+  clearInterval(progress);
+  log.info({ upgrade: upgrade.metadata.name, result }, 'transfer ended');
+
+  // Nothing retries a Job, and a result that is lost costs another transfer.
+  for (let attempt = 1; ; attempt++) {
+    const now = new Date();
+    const clock = { now, pollSeconds: settings.pollIntervalSeconds };
+    try {
+      await amend((current, transfer) =>
+        advance(
+          current,
+          'reason' in result ? setback(current, result, clock) : staged(transfer, result, now),
+          now,
+        ),
+      );
+      return;
+    } catch (error) {
+      if (attempt === RESULT_ATTEMPTS) throw error;
+      await sleep(500 * 2 ** attempt);
+    }
+  }
+}
+
+await runProcess('transfer', async (context) => {
+  const event = parseStructuredEvent(
+    readFileSync(join(requiredVariable(process.env, 'K_EVENT_PATH'), 'event'), 'utf8'),
+  );
+  const { name } = event.extensions;
+  const claimed = name ? await claimTransfer(context, name) : undefined;
+  if (claimed) await runTransfer(context, claimed);
+  else context.log.info({ id: event.id }, 'no transfer to claim');
+});

@@ -1,0 +1,76 @@
+import { rootCertificates } from 'node:tls';
+import { admissionOf } from '../../shared/campaigns/progress.ts';
+import { Blocked } from '../../shared/conditions/blocked.ts';
+import type { InstallRequest } from '../../shared/devices/gnoi-os.ts';
+import { openHttps } from '../../shared/downloads/https.ts';
+import type { SftpCredentials } from '../../shared/downloads/sftp.ts';
+import {
+  authorityIn,
+  openSecret,
+  type SecretData,
+  type SecretReader,
+} from '../../shared/fleet/endpoints.ts';
+import { LABEL } from '../../shared/resources/names.ts';
+import type { Upgrade } from '../../shared/resources/upgrade.ts';
+import { imageAuthoritySecret, type Settings } from '../../shared/runtime/settings.ts';
+
+const PURPOSE = 'software-image-source';
+
+/** Reads what the download needs, so that a missing Secret is found before the switch is touched. */
+export async function imageOpener(
+  upgrade: Upgrade,
+  read: SecretReader,
+  settings: Settings,
+): Promise<InstallRequest['openImage']> {
+  const { url = '', urlSecretRef, caSecretRef } = upgrade.spec.imageSource;
+  const allowedCidrs = admissionOf(upgrade).allowedImageRanges ?? [];
+  if (!URL.canParse(url))
+    throw new Blocked(
+      'ImageUrlInvalid',
+      'The image URL cannot be parsed. Create the rollout again with a valid one.',
+    );
+  if (urlSecretRef) {
+    const credentials = sftpCredentials(await openSecret(read, urlSecretRef.name), new URL(url));
+    const { openSftp } = await import('../../shared/downloads/sftp.ts');
+    return (signal) => openSftp({ url, credentials, allowedCidrs, signal });
+  }
+  const ca = caSecretRef
+    ? authorityIn(await openSecret(read, caSecretRef.name))
+    : await namespaceTrust(read, imageAuthoritySecret(settings));
+  return (signal) => openHttps({ url, ca, allowedCidrs, signal });
+}
+
+/** A namespace may trust a private CA beside the public ones, so that its plans need not name it. */
+async function namespaceTrust(read: SecretReader, name: string): Promise<string | undefined> {
+  return (
+    (await read(name)) &&
+    [...rootCertificates, authorityIn(await openSecret(read, name))].join('\n')
+  );
+}
+
+/** A Secret says which server it is for, so that a planner cannot send it to a server of their own. */
+export function sftpCredentials(data: SecretData, url: URL): SftpCredentials {
+  const { name, labels } = data.secret.metadata;
+  if (labels?.[LABEL.secretPurpose] !== PURPOSE) {
+    throw new Blocked(
+      'SourceSecretRefused',
+      `Secret ${name} is not meant for image sources. Label it ${LABEL.secretPurpose}=${PURPOSE}.`,
+    );
+  }
+  const actual = {
+    allowedScheme: 'sftp',
+    allowedHost: url.hostname.replace(/^\[|\]$/g, ''),
+    allowedPort: url.port || '22',
+  };
+  for (const [key, value] of Object.entries(actual)) {
+    if (data.required(key).toLowerCase() !== value.toLowerCase()) {
+      throw new Blocked(
+        'SourceSecretRefused',
+        `${key} in Secret ${name} is not "${value}", as in the image URL. Mend the one that is wrong.`,
+      );
+    }
+  }
+  const privateKey = data.optional('privateKey');
+  const proof = privateKey ? { privateKey } : { password: data.required('password') };
+  return { username: data.required('username'), knownHosts: data.required('knownHosts'), ...proof };
+}

@@ -1,0 +1,25 @@
+import { onChange } from '../../events/catalog/subscriptions.ts';
+import { leases, pods, secrets } from '../../shared/kube/kinds.ts';
+import { devices, rollouts, upgrades } from '../../shared/resources/kinds.ts';
+import { LEASE_FAMILY } from '../../shared/resources/names.ts';
+import { allow, allowStatus, type FunctionDefinition } from '../../shared/runtime/definition.ts';
+
+export const upgradeStep: FunctionDefinition = {
+  name: 'upgrade-step',
+  summary: "Takes one gNOI step for each event, under the switch's mutation Lease.",
+  duty: 'upgrade',
+  workload: 'service',
+  subscriptions: () => [
+    onChange(upgrades, ['grant', 'outcome', 'work']),
+    onChange(leases, ['holder'], { family: LEASE_FAMILY.mutation }),
+  ],
+  permissions: () => [
+    allow('devices', upgrades, 'get'),
+    allowStatus('devices', upgrades),
+    allow('devices', rollouts, 'get'),
+    allow('devices', devices, 'get'),
+    allow('devices', secrets, 'get'),
+    allow('devices', pods, 'get'),
+    allow('mutation-leases', leases, 'get', 'update'),
+  ],
+};

@@ -1,0 +1,44 @@
+import { Blocked, blockedBy } from '../conditions/blocked.ts';
+import type { CiscoDevice } from '../resources/cisco-device.ts';
+import { devices, rollouts } from '../resources/kinds.ts';
+import type { Rollout } from '../resources/rollout.ts';
+import type { Upgrade } from '../resources/upgrade.ts';
+import type { View } from '../runtime/view.ts';
+import { campaignHold } from './gates.ts';
+import { targetChange } from './targets.ts';
+
+export interface Clearance {
+  readonly device: CiscoDevice;
+  readonly rollout: Rollout;
+}
+
+/**
+ * A worker's own look before it claims, since a grant may be a moment old. Undefined means that the
+ * campaign has stopped, and the ledger is about to revoke the grant.
+ */
+export async function readClearance(
+  view: View,
+  upgrade: Upgrade,
+  now: Date,
+): Promise<Clearance | undefined> {
+  const { namespace, uid } = upgrade.metadata;
+  const { campaign, deviceRef } = upgrade.spec;
+  if (!campaign) return undefined;
+  const [rollout, device] = await Promise.all([
+    view.get(rollouts, { namespace, name: campaign.name }),
+    view.get(devices, { namespace, name: deviceRef.name }),
+  ]);
+  if (rollout?.metadata.uid !== campaign.uid || campaignHold(rollout, campaign.target.wave, now))
+    return undefined;
+
+  const change = targetChange(campaign.target, device, rollout.spec.plan.image.imageFamily);
+  if (change) throw blockedBy(change);
+  const lock = device?.status?.topologyLock;
+  if (!device || lock?.reservationID !== uid || lock.state !== 'Active') {
+    throw new Blocked(
+      'TopologyLockLost',
+      'The device is not locked for this upgrade. The ledger will lock it again.',
+    );
+  }
+  return { device, rollout };
+}

@@ -1,0 +1,111 @@
+import { digestOf } from '../hashing/digest.ts';
+import type { Labels } from '../kube/objects.ts';
+import type { Policy } from '../resources/policy.ts';
+import type { Plan } from '../resources/rollout-plan.ts';
+import type { Limits, Rollout, SlotLimits } from '../resources/rollout.ts';
+import type { Slot } from '../resources/upgrade-fields.ts';
+
+/** The scope of a global budget. Any other scope is `key=value`. */
+export const FLEET_SCOPE = 'fleet';
+
+export const BUDGET_FIELD = {
+  transfer: 'maxConcurrentTransfers',
+  unavailability: 'maxUnavailable',
+} as const;
+
+function lowerOf(a: SlotLimits, b: SlotLimits): SlotLimits {
+  const keys = Object.keys({ ...a.domains, ...b.domains });
+  return {
+    global: Math.min(a.global, b.global),
+    domains: Object.fromEntries(
+      keys.map((key) => [key, Math.min(a.domains[key] ?? Infinity, b.domains[key] ?? Infinity)]),
+    ),
+  };
+}
+
+function stricter(a: Limits, b: Limits): Limits {
+  return {
+    transfer: lowerOf(a.transfer, b.transfer),
+    unavailability: lowerOf(a.unavailability, b.unavailability),
+    freshnessSeconds: Math.min(a.freshnessSeconds, b.freshnessSeconds),
+  };
+}
+
+function policyLimits(policy: Policy): Limits {
+  return {
+    transfer: {
+      global: policy.globalMaxConcurrentTransfers,
+      domains: policy.domainMaxConcurrentTransfers,
+    },
+    unavailability: { global: policy.globalMaxUnavailable, domains: policy.domainMaxUnavailable },
+    freshnessSeconds: policy.healthFreshnessSeconds,
+  };
+}
+
+function planLimits({ budgets, health }: Plan): Limits {
+  const of = (slot: Slot): SlotLimits => {
+    const field = BUDGET_FIELD[slot];
+    const domains = (budgets.domains ?? []).flatMap(({ topologyKey, [field]: limit }) =>
+      limit ? [[topologyKey, limit] as const] : [],
+    );
+    return { global: budgets[field], domains: Object.fromEntries(domains) };
+  };
+  return {
+    transfer: of('transfer'),
+    unavailability: of('unavailability'),
+    freshnessSeconds: health.maxObservationAgeSeconds,
+  };
+}
+
+/** The lowest of the plan, the policy now, and every policy that the campaign has run under. */
+export function effectiveLimits(rollout: Rollout, policy: Policy): Limits {
+  return stricter(
+    rollout.status?.effectivePolicy?.limits ?? planLimits(rollout.spec.plan),
+    policyLimits(policy),
+  );
+}
+
+export function budgetKeysOf(policy: Policy): string[] {
+  return Object.keys({
+    ...policy.domainMaxConcurrentTransfers,
+    ...policy.domainMaxUnavailable,
+  }).sort();
+}
+
+/** Covers what a frozen plan cannot follow a change of. Numbers are left out: those only tighten it. */
+export function structureHashOf(policy: Policy): string {
+  const { matchLabels = {}, matchExpressions = [] } = policy.fleetSelector;
+  const expressions = matchExpressions.map(({ key, operator, values = [] }) =>
+    [key, operator, ...values.toSorted()].join(' '),
+  );
+  return digestOf([
+    matchLabels,
+    expressions.sort(),
+    policy.requiredTopologyKeys.toSorted(),
+    policy.projectedTopologyKeys.toSorted(),
+    Object.keys(policy.domainMaxConcurrentTransfers).sort(),
+    Object.keys(policy.domainMaxUnavailable).sort(),
+  ]);
+}
+
+/** The same for any two ways of writing one policy. */
+export function policyHashOf(policy: Policy): string {
+  const { fleetSelector, requiredTopologyKeys, projectedTopologyKeys, ...numbers } = policy;
+  return digestOf([structureHashOf(policy), numbers]);
+}
+
+export function scopesOf(topology: Labels): string[] {
+  return [FLEET_SCOPE, ...Object.entries(topology).map(([key, value]) => `${key}=${value}`)];
+}
+
+/** Each budget that covers a switch, the narrow ones first. */
+export function budgetsOver(
+  topology: Labels,
+  limits: SlotLimits,
+): { scope: string; limit: number }[] {
+  const domains = Object.entries(limits.domains).map(([key, limit]) => ({
+    scope: `${key}=${topology[key] ?? ''}`,
+    limit,
+  }));
+  return [...domains, { scope: FLEET_SCOPE, limit: limits.global }];
+}

@@ -1,0 +1,58 @@
+import type { Slot } from '../resources/upgrade-fields.ts';
+import type { Admission, Upgrade, UpgradePhase } from '../resources/upgrade.ts';
+
+const FAILED: readonly UpgradePhase[] = [
+  'Failed',
+  'PreflightFailed',
+  'ValidationFailed',
+  'RolledBack',
+  'RebootTimeout',
+];
+const NOT_ADMITTED: Admission = { state: 'Pending', ticket: 0 };
+
+export function admissionOf(upgrade: Upgrade): Admission {
+  return upgrade.status?.managerAdmission ?? NOT_ADMITTED;
+}
+
+export function hasFailed(upgrade: Upgrade): boolean {
+  return FAILED.includes(upgrade.status?.phase ?? 'Pending');
+}
+
+export function hasSucceeded(upgrade: Upgrade): boolean {
+  return upgrade.status?.phase === 'Succeeded';
+}
+
+/** No worker has anything more to do. The upgrade may still hold its slot. */
+export function isFinished(upgrade: Upgrade): boolean {
+  return hasSucceeded(upgrade) || hasFailed(upgrade) || upgrade.status?.phase === 'Cancelled';
+}
+
+/** Activate may have been sent, and nobody knows what came of it. */
+export function isUnresolved(upgrade: Upgrade): boolean {
+  return upgrade.status?.phase === 'RebootTimeout';
+}
+
+/** The slot and the lock are released. */
+export function isSettled(upgrade: Upgrade): boolean {
+  return admissionOf(upgrade).state === 'Settled';
+}
+
+/** The ledger granted a slot, and has not revoked it, nor has the worker given it back. */
+export function hasOpenGrant(upgrade: Upgrade): boolean {
+  const { state, ticket } = admissionOf(upgrade);
+  return state === 'Granted' && (upgrade.status?.returnedTicket ?? 0) < ticket;
+}
+
+/** A worker has recorded that it is about to change the switch. The grant can no longer be revoked. */
+export function isClaimed(upgrade: Upgrade): boolean {
+  const { ticket } = admissionOf(upgrade);
+  const { transfer, activation } = upgrade.status ?? {};
+  return (
+    hasOpenGrant(upgrade) &&
+    (activation?.ticket === ticket || (transfer?.ticket === ticket && transfer.pod !== undefined))
+  );
+}
+
+export function nextSlot(upgrade: Upgrade): Slot {
+  return upgrade.status?.stagedVersion ? 'unavailability' : 'transfer';
+}

@@ -1,0 +1,109 @@
+import type { Cause } from '../conditions/conditions.ts';
+import { sameJson, shortDigestOf } from '../hashing/digest.ts';
+import type { Draft, Labels } from '../kube/objects.ts';
+import type { CiscoDevice } from '../resources/cisco-device.ts';
+import { FINALIZER, LABEL } from '../resources/names.ts';
+import type { Rollout } from '../resources/rollout.ts';
+import type { PlannedTarget } from '../resources/upgrade-fields.ts';
+import type { Upgrade } from '../resources/upgrade.ts';
+
+export type Snapshot = Omit<PlannedTarget, 'source' | 'wave' | 'childName'>;
+
+export function topologyOf({ metadata }: CiscoDevice, keys: readonly string[]): Labels {
+  return Object.fromEntries(keys.map((key) => [key, metadata.labels?.[key] ?? '']));
+}
+
+/** What a plan is approved for. If any of it changes, the approval no longer covers the switch. */
+export function snapshotOf(device: CiscoDevice, topologyKeys: readonly string[]): Snapshot {
+  const { metadata, status = {} } = device;
+  return {
+    deviceName: metadata.name,
+    deviceUID: metadata.uid,
+    deviceGeneration: metadata.generation ?? 0,
+    physicalIdentity: status.nodeIdentity?.physicalIdentity ?? '',
+    nodeName: status.nodeIdentity?.nodeName ?? '',
+    nodeUID: status.nodeIdentity?.nodeUID ?? '',
+    projectionHash: status.topologyProjection?.effectiveLabelHash ?? '',
+    topology: topologyOf(device, topologyKeys),
+    qualificationCohort: metadata.labels?.[LABEL.cohort] ?? '',
+  };
+}
+
+export function targetChange(
+  target: PlannedTarget,
+  device: CiscoDevice | undefined,
+  imageFamily: string,
+): Cause | undefined {
+  const changed = (reason: string, what: string): Cause => ({
+    reason,
+    message: `${target.deviceName} ${what} since the plan froze. It needs a new plan.`,
+  });
+  if (!device || device.metadata.deletionTimestamp)
+    return changed('TargetDeleted', 'has been deleted');
+  if (device.metadata.uid !== target.deviceUID)
+    return changed('TargetReplaced', 'has been replaced');
+  if (device.metadata.labels?.[LABEL.imageFamily] !== imageFamily)
+    return changed('TargetChanged', 'has changed its image family');
+  const field = Object.entries(snapshotOf(device, Object.keys(target.topology))).find(
+    ([key, value]) => !sameJson(target[key as keyof Snapshot], value),
+  )?.[0];
+  return field === undefined
+    ? undefined
+    : changed('TargetChanged', `has changed its ${field === 'deviceGeneration' ? 'spec' : field}`);
+}
+
+/** The same for every attempt, so that creating an upgrade twice is harmless. */
+export function upgradeNameOf(rollout: Rollout, device: CiscoDevice): string {
+  const clip = (name: string): string => name.slice(0, 26).replace(/[-.]+$/, '');
+  return `${clip(rollout.metadata.name)}-${clip(device.metadata.name)}-${shortDigestOf([rollout.metadata.uid, device.metadata.uid], 8)}`;
+}
+
+/** The upgrade that a frozen plan calls for. It has no owner, since it is kept as a record. */
+export function upgradeFor(rollout: Rollout, target: PlannedTarget): Draft<Upgrade> {
+  const { name, namespace, uid } = rollout.metadata;
+  const {
+    image,
+    targetVersion,
+    strategy,
+    rollbackOnFailure,
+    installTimeoutSeconds,
+    rebootTimeoutSeconds,
+    maintenanceWindow,
+  } = rollout.spec.plan;
+  const source = image.sources.find((candidate) => candidate.name === target.source);
+  return {
+    metadata: {
+      namespace,
+      name: target.childName,
+      labels: { [LABEL.campaignUid]: uid },
+      finalizers: [FINALIZER.upgrade],
+    },
+    spec: {
+      deviceRef: { name: target.deviceName },
+      imageSource: {
+        url: source?.url,
+        sha256: image.sha256,
+        urlSecretRef: source?.urlSecretRef,
+        caSecretRef: source?.caSecretRef,
+      },
+      targetVersion,
+      strategy,
+      rollbackOnFailure,
+      installTimeoutSeconds,
+      rebootTimeoutSeconds,
+      maintenanceWindow,
+      campaign: { name, uid, planHash: rollout.status?.frozenPlan?.hash ?? '', target },
+    },
+  };
+}
+
+/** Whether this is the very upgrade that the plan calls for, and not one made by hand to look like it. */
+export function isPlanned(upgrade: Upgrade, rollout: Rollout): boolean {
+  const { name, namespace } = upgrade.metadata;
+  const target = rollout.status?.frozenPlan?.targets.find(({ childName }) => childName === name);
+  return (
+    target !== undefined &&
+    namespace === rollout.metadata.namespace &&
+    sameJson(upgrade.spec, upgradeFor(rollout, target).spec)
+  );
+}
