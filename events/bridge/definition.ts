@@ -1,0 +1,45 @@
+import { configMaps, leases } from '../../shared/kube/kinds.ts';
+import type { ObjectKey } from '../../shared/kube/objects.ts';
+import { allow, allowOne, type Permission } from '../../shared/runtime/definition.ts';
+import type { Settings } from '../../shared/runtime/settings.ts';
+import { governanceKind, rbacKinds } from './kinds/authority.ts';
+import { rolloutKind, upgradeKind } from './kinds/campaigns.ts';
+import { deviceKind, leaseKind, nodeKind } from './kinds/fleet.ts';
+import type { WatchedKind } from './watched-kind.ts';
+
+export const SINK_VARIABLE = 'K_SINK';
+
+export function watchedKinds(settings: Settings): WatchedKind[] {
+  return [
+    governanceKind(settings),
+    deviceKind(settings),
+    nodeKind,
+    leaseKind(settings),
+    rolloutKind(settings),
+    upgradeKind(settings),
+    ...rbacKinds(settings),
+  ];
+}
+
+export function electionLease({ name, systemNamespace }: Settings): Required<ObjectKey> {
+  return { namespace: systemNamespace, name: `${name}-bridge` };
+}
+
+/** It may list and watch exactly what it selects, and write only its own Lease and checkpoint. */
+export function bridgePermissions(settings: Settings): Permission[] {
+  const watches = watchedKinds(settings).flatMap(({ resource, selections }) =>
+    selections.map(({ namespace, fieldSelector }) => {
+      const name = /^metadata\.name=(.+)$/.exec(fieldSelector ?? '')?.[1];
+      return {
+        ...allow(namespace ? { namespace } : 'cluster', resource, 'list', 'watch'),
+        names: name ? [name] : undefined,
+      };
+    }),
+  );
+  return [
+    ...watches,
+    allowOne(settings.checkpoint, configMaps, 'get', 'update'),
+    allowOne(electionLease(settings), leases, 'get', 'update'),
+    allow({ namespace: settings.systemNamespace }, leases, 'create'),
+  ];
+}

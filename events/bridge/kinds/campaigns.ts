@@ -1,0 +1,92 @@
+import {
+  admissionOf,
+  hasOpenGrant,
+  isFinished,
+  isSettled,
+} from '../../../shared/campaigns/progress.ts';
+import { rollouts, upgrades } from '../../../shared/resources/kinds.ts';
+import { LABEL } from '../../../shared/resources/names.ts';
+import type { Rollout } from '../../../shared/resources/rollout.ts';
+import type { Upgrade } from '../../../shared/resources/upgrade.ts';
+import type { Settings } from '../../../shared/runtime/settings.ts';
+import type { Revisit, WatchedKind } from '../watched-kind.ts';
+import { flag, isServed } from './fleet.ts';
+
+function revisitOf(
+  facet: string,
+  revisit: { at: string; everySeconds?: number } | undefined,
+): Revisit[] {
+  if (!revisit) return [];
+  return [
+    {
+      facet,
+      at: Date.parse(revisit.at),
+      everyMs: revisit.everySeconds && revisit.everySeconds * 1000,
+    },
+  ];
+}
+
+const UNDER_WAY: readonly (string | undefined)[] = [
+  undefined,
+  'Executing',
+  'Soaking',
+  'Cancelling',
+];
+
+export const rolloutKind = (settings: Settings): WatchedKind<Rollout> => ({
+  resource: rollouts,
+  selections: [{}],
+  hasFacts: true,
+  facets: ({ metadata, status }) => ({
+    spec: [metadata.generation, metadata.deletionTimestamp],
+    gate: [status?.phase, status?.openWave, status?.effectivePolicy],
+  }),
+  extensions: ({ metadata }) => ({ campaign: metadata.name, devicenamespace: metadata.namespace }),
+  revisits: ({ status }) => revisitOf('spec', status?.revisit),
+  unsettled(rollout) {
+    const { metadata, status } = rollout;
+    const behind =
+      status?.observedGeneration !== metadata.generation ||
+      metadata.deletionTimestamp !== undefined;
+    return isServed(settings, rollout) && (behind || UNDER_WAY.includes(status?.phase))
+      ? ['spec']
+      : [];
+  },
+});
+
+export const upgradeKind = (settings: Settings): WatchedKind<Upgrade> => ({
+  resource: upgrades,
+  selections: [{}],
+  hasFacts: true,
+  facets(upgrade) {
+    const { state, ticket, reason, message } = admissionOf(upgrade);
+    const { status } = upgrade;
+    return {
+      grant: [state, ticket],
+      waiting: [reason, message],
+      step: [status?.phase, status?.message],
+      outcome: [isFinished(upgrade), status?.returnedTicket],
+      deletion: upgrade.metadata.deletionTimestamp,
+    };
+  },
+  extensions: ({ metadata, spec }) => ({
+    campaign: spec.campaign?.name,
+    device: spec.deviceRef.name,
+    devicenamespace: metadata.namespace,
+    site: spec.campaign?.target.topology[LABEL.site],
+    terminating: flag(metadata.deletionTimestamp),
+  }),
+  // `work` and `admission` hold no state. They name whose turn it is: the worker's, or the ledger's.
+  revisits: (upgrade) => [
+    ...revisitOf('work', upgrade.status?.revisit),
+    ...revisitOf('admission', admissionOf(upgrade).revisit),
+  ],
+  unsettled(upgrade) {
+    const { metadata, status } = upgrade;
+    if (!isServed(settings, upgrade)) return [];
+    if (isSettled(upgrade)) return metadata.deletionTimestamp ? ['deletion'] : [];
+    if (isFinished(upgrade)) return admissionOf(upgrade).reason ? [] : ['admission'];
+    if (hasOpenGrant(upgrade)) return status?.revisit ? [] : ['work', 'admission'];
+    return status?.managerAdmission ? [] : ['admission'];
+  },
+});

@@ -1,0 +1,33 @@
+import { Registry } from 'prom-client';
+import { whileLeading } from '../../shared/kube/leader-election.ts';
+import { listenUntil, operationsApp } from '../../shared/runtime/http.ts';
+import { runProcess } from '../../shared/runtime/serve.ts';
+import { requiredVariable } from '../../shared/runtime/settings.ts';
+import { runBridge } from './bridge.ts';
+import { electionLease, SINK_VARIABLE, watchedKinds } from './definition.ts';
+
+await runProcess('bridge', async ({ client, settings, pod, log, stopping }) => {
+  const registry = new Registry();
+  const sinkUrl = requiredVariable(process.env, SINK_VARIABLE);
+  const election = {
+    lease: electionLease(settings),
+    identity: pod.name,
+    signal: stopping,
+    onError: (error: unknown) => log.warn({ err: error }, 'election failed'),
+  };
+  await Promise.all([
+    listenUntil(operationsApp(registry), stopping),
+    whileLeading(client, election, (signal) => {
+      log.info('leading');
+      return runBridge({
+        client,
+        kinds: watchedKinds(settings),
+        sinkUrl,
+        checkpoint: settings.checkpoint,
+        log,
+        signal,
+        registry,
+      });
+    }),
+  ]);
+});

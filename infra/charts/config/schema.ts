@@ -1,0 +1,99 @@
+import { z } from 'zod';
+import { between, dnsLabel, objectName } from '../../../shared/resources/fields.ts';
+import { checkPolicyKeys, policyRules } from '../../../shared/resources/policy.ts';
+import type { AccessMode } from '../../../shared/runtime/settings.ts';
+
+/** Helm values write "" for "the default". */
+const orDefault = <T extends z.ZodType>(
+  schema: T,
+): z.ZodOptional<z.ZodType<z.output<T> | undefined>> =>
+  z.preprocess((value) => (value === '' ? undefined : value), schema.optional()).optional();
+
+// eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- the schema is the type
+const workerAccount = (defaultMode: AccessMode) =>
+  z
+    .strictObject({
+      serviceAccountName: orDefault(objectName).describe('Defaults to a name under the prefix.'),
+      accessMode: z.enum(['disabled', 'readOnly', 'readWrite']).default(defaultMode),
+    })
+    .prefault({});
+
+const topology = z.strictObject({
+  enabled: z.literal(true, 'Switchyard has no unmanaged mode; set it to true').default(true),
+  workerAccounts: z
+    .strictObject({
+      appHosting: workerAccount('readWrite'),
+      networkManagement: workerAccount('readOnly'),
+    })
+    .prefault({}),
+  policy: z
+    .strictObject({
+      namespace: orDefault(dnsLabel).describe(
+        'Where the policy and the ledger live. Defaults to systemNamespace.',
+      ),
+      name: orDefault(objectName).describe('Defaults to NAME-topology-policy.'),
+      ...policyRules,
+    })
+    .superRefine(checkPolicyKeys)
+    .prefault({}),
+  ledger: z
+    .strictObject({ name: orDefault(objectName).describe('Defaults to NAME-topology-ledger.') })
+    .prefault({}),
+});
+
+const gnoi = z.strictObject({
+  disabled: z.boolean().default(false),
+  enableSoftwareUpgrade: z
+    .boolean()
+    .default(false)
+    .describe('Allows campaigns. Needs networkManagement readWrite.'),
+  enableWriteClass: z
+    .literal(false, 'managed switches admit no operational actions; set it to false')
+    .default(false),
+  insecure: z
+    .boolean()
+    .default(false)
+    .describe('Use plain gRPC for devices whose transportSecurity is `auto`.'),
+  port: orDefault(
+    z.preprocess(
+      (port) => (typeof port === 'string' && /^\d+$/.test(port) ? Number(port) : port),
+      between(1, 65535),
+    ),
+  ).describe('The gNOI port of devices that name none.'),
+  pollIntervalSeconds: between(1, 60).default(10).describe('How often a rebooting switch is read.'),
+});
+
+export const configSchema = z.strictObject({
+  name: dnsLabel
+    .max(20, 'use at most 20 characters, since other names are built from it')
+    .regex(/^[a-z]/, 'start with a letter')
+    .default('switchyard')
+    .describe('The prefix of every name.'),
+  image: z
+    .string()
+    .regex(/^\S+$/, 'give an image reference, such as registry.example.com/switchyard:1')
+    .default('dev.local/switchyard:dev')
+    .describe('The image that holds every function and the bridge.'),
+  systemNamespace: dnsLabel.default('switchyard-system'),
+  deviceNamespaces: z
+    .array(dnsLabel)
+    .min(1, 'name at least one namespace for CiscoDevices')
+    .max(64)
+    .refine((names) => new Set(names).size === names.length, 'list each namespace once')
+    .default(['switchyard-devices'])
+    .describe('Dedicated namespaces for CiscoDevices, their Secrets and their campaigns.'),
+  leaseNamespace: orDefault(dnsLabel).describe(
+    "One namespace for all mutation Leases. Defaults to each device's own.",
+  ),
+  providerTaint: z
+    .boolean()
+    .default(true)
+    .describe('Keep ordinary Pods off switches with a NoSchedule taint.'),
+  probeIntervalSeconds: between(1, 20)
+    .default(10)
+    .describe('How often each switch is read for identity and health.'),
+  topology: topology.prefault({}),
+  gnoi: gnoi.prefault({}),
+});
+
+export type Config = z.infer<typeof configSchema>;

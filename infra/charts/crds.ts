@@ -1,0 +1,176 @@
+import { ApiObject, Chart } from 'cdk8s';
+import type { Construct } from 'constructs';
+import { z } from 'zod';
+import { apiGroupOf, type Resource } from '../../shared/kube/objects.ts';
+import { deviceSpecSchema, deviceStatusSchema } from '../../shared/resources/cisco-device.ts';
+import { withRules, type CelRule } from '../../shared/resources/fields.ts';
+import { devices, rollouts, upgrades } from '../../shared/resources/kinds.ts';
+import {
+  approvalNamesPlan,
+  rolloutSpecSchema,
+  rolloutStatusSchema,
+} from '../../shared/resources/rollout.ts';
+import { upgradeSpecSchema, upgradeStatusSchema } from '../../shared/resources/upgrade.ts';
+
+interface Column {
+  readonly name: string;
+  readonly jsonPath: string;
+  readonly type?: 'string' | 'integer' | 'date';
+  /** 1 shows it only with `-o wide`. */
+  readonly priority?: 1;
+}
+
+export interface CustomResource {
+  readonly resource: Resource;
+  readonly shortName: string;
+  readonly description: string;
+  readonly spec: z.ZodType;
+  readonly status: z.ZodType;
+  readonly rules?: readonly CelRule[];
+  readonly columns: readonly Column[];
+  readonly selectableFields?: readonly string[];
+}
+
+const condition = (type: string, field: string): string =>
+  `.status.conditions[?(@.type=="${type}")].${field}`;
+const MESSAGE: Column = { name: 'Message', jsonPath: condition('Ready', 'message'), priority: 1 };
+const PHASE: Column = { name: 'Phase', jsonPath: '.status.phase' };
+
+export const CUSTOM_RESOURCES: readonly CustomResource[] = [
+  {
+    resource: devices,
+    shortName: 'cvk',
+    description: 'A switch, which enrolls as a Node when its labels match the fleet selector.',
+    spec: deviceSpecSchema,
+    status: deviceStatusSchema,
+    columns: [
+      PHASE,
+      { name: 'Reason', jsonPath: condition('Ready', 'reason') },
+      { name: 'Version', jsonPath: '.status.softwareVersion' },
+      { name: 'Address', jsonPath: '.spec.address' },
+      { name: 'Campaign', jsonPath: '.status.topologyLock.campaignName' },
+      { name: 'Serial', jsonPath: '.spec.physicalIdentity', priority: 1 },
+      { name: 'Node', jsonPath: '.status.nodeIdentity.nodeName', priority: 1 },
+      MESSAGE,
+    ],
+  },
+  {
+    resource: rollouts,
+    shortName: 'xerollout',
+    description: 'A campaign that upgrades a set of switches within failure-domain budgets.',
+    spec: rolloutSpecSchema,
+    status: rolloutStatusSchema,
+    rules: [approvalNamesPlan],
+    columns: [
+      PHASE,
+      { name: 'Version', jsonPath: '.spec.plan.targetVersion' },
+      { name: 'Targets', jsonPath: '.status.counts.total', type: 'integer' },
+      { name: 'Succeeded', jsonPath: '.status.counts.succeeded', type: 'integer' },
+      { name: 'Running', jsonPath: '.status.counts.inProgress', type: 'integer' },
+      { name: 'Blocked', jsonPath: '.status.counts.blocked', type: 'integer' },
+      { name: 'Failed', jsonPath: '.status.counts.failed', type: 'integer' },
+      MESSAGE,
+    ],
+  },
+  {
+    resource: upgrades,
+    shortName: 'xeupgrade',
+    description:
+      "One switch's part in a campaign. Switchyard creates it, and keeps it as a record.",
+    spec: upgradeSpecSchema,
+    status: upgradeStatusSchema,
+    selectableFields: ['.status.managerAdmission.state', '.spec.deviceRef.name'],
+    columns: [
+      { name: 'Device', jsonPath: '.spec.deviceRef.name' },
+      PHASE,
+      { name: 'Admission', jsonPath: '.status.managerAdmission.state' },
+      { name: 'Waiting', jsonPath: '.status.managerAdmission.reason' },
+      { name: 'Target', jsonPath: '.spec.targetVersion' },
+      {
+        name: 'Percent',
+        jsonPath: '.status.transferProgress.percent',
+        type: 'integer',
+        priority: 1,
+      },
+      MESSAGE,
+    ],
+  },
+];
+
+/** The structural schema that Kubernetes asks for, which is a dialect of OpenAPI 3.0. */
+export function openApiSchemaOf({
+  spec,
+  status,
+  description,
+  rules = [],
+}: CustomResource): z.core.JSONSchema.JSONSchema {
+  const object = z
+    .object({
+      apiVersion: z.string().optional(),
+      kind: z.string().optional(),
+      metadata: z.object({}).optional(),
+      spec,
+      status: status.optional(),
+    })
+    .describe(description);
+  const schema = z.toJSONSchema(rules.length > 0 ? withRules(object, ...rules) : object, {
+    target: 'openapi-3.0',
+    io: 'input',
+    override({ jsonSchema: node }) {
+      const extra = node.additionalProperties;
+      if (typeof extra === 'object' && Object.keys(extra).length === 0)
+        node['x-kubernetes-preserve-unknown-fields'] = true;
+      if (node.properties) delete node.additionalProperties;
+      if (node.properties && Object.keys(node.properties).length === 0) delete node.properties;
+      if (node.maximum === Number.MAX_SAFE_INTEGER)
+        Object.assign(node, { maximum: undefined, format: 'int64' });
+      if (node.minimum === Number.MIN_SAFE_INTEGER) delete node.minimum;
+      delete node.propertyNames;
+    },
+  });
+  return JSON.parse(JSON.stringify(schema)) as z.core.JSONSchema.JSONSchema;
+}
+
+export class CrdChart extends Chart {
+  constructor(scope: Construct, id: string) {
+    super(scope, id);
+    for (const definition of CUSTOM_RESOURCES) {
+      const { resource, shortName, columns, selectableFields } = definition;
+      const { kind, plural } = resource;
+      const group = apiGroupOf(resource);
+      const age: Column = { name: 'Age', jsonPath: '.metadata.creationTimestamp', type: 'date' };
+      // Not the typed binding: it would drop the x-kubernetes keys of a schema that is already JSON.
+      new ApiObject(this, plural, {
+        apiVersion: 'apiextensions.k8s.io/v1',
+        kind: 'CustomResourceDefinition',
+        metadata: { name: `${plural}.${group}` },
+        spec: {
+          group,
+          scope: 'Namespaced',
+          names: {
+            kind,
+            plural,
+            singular: kind.toLowerCase(),
+            listKind: `${kind}List`,
+            shortNames: [shortName],
+            categories: ['switchyard'],
+          },
+          versions: [
+            {
+              name: resource.apiVersion.slice(group.length + 1),
+              served: true,
+              storage: true,
+              subresources: { status: {} },
+              schema: { openAPIV3Schema: openApiSchemaOf(definition) },
+              selectableFields: selectableFields?.map((jsonPath) => ({ jsonPath })),
+              additionalPrinterColumns: [...columns, age].map((column) => ({
+                type: 'string',
+                ...column,
+              })),
+            },
+          ],
+        },
+      });
+    }
+  }
+}

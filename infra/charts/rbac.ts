@@ -1,0 +1,112 @@
+import { Chart } from 'cdk8s';
+import { k8s } from 'cdk8s-plus-34';
+import type { Construct } from 'constructs';
+import { bridgePermissions } from '../../events/bridge/definition.ts';
+import { FUNCTIONS } from '../../functions/index.ts';
+import { DUTY_REACH, reachOf, workerRoleName } from '../../shared/fleet/worker-roles.ts';
+import { apiGroupOf } from '../../shared/kube/objects.ts';
+import {
+  WORKER_DUTIES,
+  type Permission,
+  type Scope,
+  type WorkerDuty,
+} from '../../shared/runtime/definition.ts';
+import { mutationLeaseNamespaces, type Settings } from '../../shared/runtime/settings.ts';
+import { commonLabels } from './labels.ts';
+
+const RBAC_GROUP = 'rbac.authorization.k8s.io';
+
+/** Accounts and roles. Workers get their roles here, and their bindings from `access` at run time. */
+export class RbacChart extends Chart {
+  readonly #settings: Settings;
+
+  constructor(scope: Construct, id: string, settings: Settings) {
+    super(scope, id, { labels: commonLabels(settings) });
+    this.#settings = settings;
+    this.#addSystemAccount('bridge', bridgePermissions(settings));
+    for (const definition of FUNCTIONS.filter(({ duty }) => !duty))
+      this.#addSystemAccount(definition.name, definition.permissions(settings));
+    for (const duty of WORKER_DUTIES) this.#addWorkerRoles(duty);
+    for (const namespace of settings.deviceNamespaces) {
+      for (const { name } of [settings.appHosting, settings.networkManagement]) {
+        new k8s.KubeServiceAccount(this, `account-${namespace}-${name}`, {
+          metadata: { namespace, name },
+        });
+      }
+    }
+  }
+
+  #addSystemAccount(component: string, permissions: readonly Permission[]): void {
+    const account = {
+      namespace: this.#settings.systemNamespace,
+      name: `${this.#settings.name}-${component}`,
+    };
+    const { name } = account;
+    const subjects = [{ kind: 'ServiceAccount', ...account }];
+    new k8s.KubeServiceAccount(this, `account-${component}`, { metadata: account });
+
+    for (const namespace of new Set(
+      permissions.flatMap(({ scope }) => this.#namespacesOf(scope)),
+    )) {
+      const rules = rulesOf(
+        permissions.filter(({ scope }) => this.#namespacesOf(scope).includes(namespace)),
+      );
+      const [Role, Binding, kind] = namespace
+        ? ([k8s.KubeRole, k8s.KubeRoleBinding, 'Role'] as const)
+        : ([k8s.KubeClusterRole, k8s.KubeClusterRoleBinding, 'ClusterRole'] as const);
+      const metadata = { namespace, name };
+      new Role(this, `role-${component}-${namespace ?? ''}`, { metadata, rules });
+      new Binding(this, `binding-${component}-${namespace ?? ''}`, {
+        metadata,
+        subjects,
+        roleRef: { apiGroup: RBAC_GROUP, kind, name },
+      });
+    }
+  }
+
+  #addWorkerRoles(duty: WorkerDuty): void {
+    const permissions = FUNCTIONS.filter((definition) => definition.duty === duty).flatMap(
+      (definition) => definition.permissions(this.#settings),
+    );
+    const reaches: readonly unknown[] = DUTY_REACH[duty];
+    const stray = permissions.find(({ scope }) => !reaches.includes(reachOf(scope)));
+    if (stray)
+      throw new Error(
+        `The duty ${duty} has no role for ${stray.resource.plural} in ${JSON.stringify(stray.scope)}. Add one to DUTY_REACH.`,
+      );
+    for (const reach of DUTY_REACH[duty]) {
+      const name = workerRoleName(this.#settings, duty, reach);
+      new k8s.KubeClusterRole(this, name, {
+        metadata: { name },
+        rules: rulesOf(permissions.filter(({ scope }) => reachOf(scope) === reach)),
+      });
+    }
+  }
+
+  /** Undefined stands for the cluster. */
+  #namespacesOf(scope: Scope): readonly (string | undefined)[] {
+    if (scope === 'cluster') return [undefined];
+    if (scope === 'devices') return this.#settings.deviceNamespaces;
+    return scope === 'mutation-leases'
+      ? mutationLeaseNamespaces(this.#settings)
+      : [scope.namespace];
+  }
+}
+
+/** One rule for each resource and set of names. */
+function rulesOf(permissions: readonly Permission[]): k8s.PolicyRule[] {
+  const rules = new Map<string, k8s.PolicyRule>();
+  for (const { resource, subresource, verbs, names } of permissions) {
+    const target = {
+      apiGroups: [apiGroupOf(resource)],
+      resources: [subresource ? `${resource.plural}/${subresource}` : resource.plural],
+      resourceNames: names && [...names],
+    };
+    const key = JSON.stringify(target);
+    rules.set(key, {
+      ...target,
+      verbs: [...new Set([...(rules.get(key)?.verbs ?? []), ...verbs])],
+    });
+  }
+  return [...rules.values()];
+}

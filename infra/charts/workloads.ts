@@ -1,0 +1,155 @@
+import { Chart } from 'cdk8s';
+import { k8s } from 'cdk8s-plus-34';
+import type { Construct } from 'constructs';
+import { SINK_VARIABLE } from '../../events/bridge/definition.ts';
+import { FUNCTIONS } from '../../functions/index.ts';
+import { accountFor } from '../../shared/fleet/worker-roles.ts';
+import { shortDigestOf } from '../../shared/hashing/digest.ts';
+import type { FunctionDefinition, Subscription } from '../../shared/runtime/definition.ts';
+import type { Installation } from './config/installation.ts';
+import {
+  Broker,
+  JobSink,
+  KnativeService,
+  Trigger,
+  type KnativeReference,
+  type TriggerFilter,
+} from './knative.ts';
+import { commonLabels, podLabels } from './labels.ts';
+import { processPod } from './pod.ts';
+
+const BROKER_INGRESS = 'http://broker-ingress.knative-eventing.svc.cluster.local';
+const MAX_NAME_LENGTH = 63;
+
+/** The longest installTimeoutSeconds that a plan may set, and a little for the Job to report. */
+const JOB_DEADLINE_SECONDS = 86_400 + 300;
+
+/** The Broker, the bridge, and each function with its Triggers. */
+export class WorkloadChart extends Chart {
+  readonly #installation: Installation;
+
+  constructor(scope: Construct, id: string, installation: Installation) {
+    const { settings } = installation;
+    super(scope, id, { labels: commonLabels(settings) });
+    this.#installation = installation;
+
+    new Broker(this, 'broker', {
+      // Otherwise the bridge would wait for the slowest subscriber, and one failure would repeat the event to all.
+      metadata: {
+        namespace: settings.systemNamespace,
+        name: settings.name,
+        annotations: { 'messaging.knative.dev/async-handler': 'true' },
+      },
+      spec: { delivery: { retry: 8, backoffPolicy: 'exponential', backoffDelay: 'PT0.2S' } },
+    });
+    for (const definition of FUNCTIONS) {
+      if (!definition.duty) {
+        this.#addFunction(
+          definition,
+          settings.systemNamespace,
+          `${settings.name}-${definition.name}`,
+        );
+        continue;
+      }
+      // Workers stay when their profile is lowered: they have claimed work to see to its end.
+      const account = accountFor(settings, definition.duty) ?? settings.networkManagement;
+      for (const namespace of settings.deviceNamespaces)
+        this.#addFunction(definition, namespace, account.name);
+    }
+    this.#addBridge();
+  }
+
+  #addFunction(definition: FunctionDefinition, namespace: string, account: string): void {
+    const { settings } = this.#installation;
+    const name = `${settings.name}-${definition.name}`;
+    const labels = podLabels(settings, definition.name);
+    const pod = processPod(this.#installation, definition.name, account);
+    const id = `${definition.name}-${namespace}`;
+    if (definition.workload === 'job') {
+      new JobSink(this, id, {
+        metadata: { namespace, name, labels },
+        spec: {
+          job: {
+            metadata: { labels },
+            spec: {
+              backoffLimit: 0,
+              activeDeadlineSeconds: JOB_DEADLINE_SECONDS,
+              ttlSecondsAfterFinished: 120,
+              template: { metadata: { labels }, spec: { ...pod, restartPolicy: 'Never' } },
+            },
+          },
+        },
+      });
+    } else {
+      const annotations = {
+        'autoscaling.knative.dev/min-scale': definition.workload === 'resident' ? '1' : '0',
+        'autoscaling.knative.dev/max-scale': '1',
+      };
+      new KnativeService(this, id, {
+        metadata: {
+          namespace,
+          name,
+          labels: { ...labels, 'networking.knative.dev/visibility': 'cluster-local' },
+        },
+        spec: { template: { metadata: { labels, annotations }, spec: pod } },
+      });
+    }
+    const subscriber = {
+      ...(definition.workload === 'job' ? JobSink.GVK : KnativeService.GVK),
+      namespace,
+      name,
+    };
+    for (const subscription of definition.subscriptions(settings)) {
+      const own = definition.duty
+        ? {
+            ...subscription,
+            name: `${subscription.name}-${namespace}`,
+            where: { ...subscription.where, devicenamespace: namespace },
+          }
+        : subscription;
+      this.#addTrigger(own, subscriber);
+    }
+  }
+
+  #addTrigger(
+    { name: suffix, typePrefix, where, anyOf }: Subscription,
+    ref: KnativeReference,
+  ): void {
+    const { settings } = this.#installation;
+    const full = `${ref.name}-${suffix}`;
+    const name =
+      full.length > MAX_NAME_LENGTH
+        ? `${full.slice(0, MAX_NAME_LENGTH - 9)}-${shortDigestOf(full, 8)}`
+        : full;
+    const filters: TriggerFilter[] = [
+      { prefix: { type: typePrefix } },
+      ...Object.entries(where).map(([attribute, value]) => ({ exact: { [attribute]: value } })),
+      ...(anyOf.length > 0
+        ? [{ any: anyOf.map((attribute) => ({ exact: { [attribute]: 'true' } })) }]
+        : []),
+    ];
+    new Trigger(this, `trigger-${name}`, {
+      metadata: { namespace: settings.systemNamespace, name },
+      spec: { broker: settings.name, filters, subscriber: { ref } },
+    });
+  }
+
+  #addBridge(): void {
+    const { settings } = this.#installation;
+    const { systemNamespace: namespace } = settings;
+    const name = `${settings.name}-bridge`;
+    const labels = podLabels(settings, 'bridge');
+    const pod = processPod(this.#installation, 'bridge', name, {
+      env: [{ name: SINK_VARIABLE, value: `${BROKER_INGRESS}/${namespace}/${settings.name}` }],
+      ports: [{ name: 'http', containerPort: 8080 }],
+    });
+    new k8s.KubeDeployment(this, 'bridge', {
+      metadata: { namespace, name, labels },
+      spec: {
+        replicas: 1,
+        selector: { matchLabels: labels },
+        template: { metadata: { labels }, spec: pod },
+      },
+    });
+  }
+}

@@ -1,0 +1,59 @@
+import { build, type BuildOptions } from 'esbuild';
+import { mkdir, rename, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { FUNCTIONS } from '../../functions/index.ts';
+import { PACKAGE_ROOT } from '../../shared/package/root.ts';
+import { bundlePath, CLI_BUNDLE, SIMULATOR_BUNDLE } from './layout.ts';
+
+/** CommonJS dependencies expect these, and an ES module has neither. */
+const COMMONJS_GLOBALS = [
+  "import { createRequire as __createRequire } from 'node:module';",
+  'const require = __createRequire(import.meta.url);',
+  'const __dirname = import.meta.dirname;',
+].join(' ');
+
+async function bundle(entries: Record<string, string>, options: BuildOptions): Promise<void> {
+  const { outputFiles = [] } = await build({
+    absWorkingDir: PACKAGE_ROOT,
+    entryPoints: Object.entries(entries).map(([path, source]) => ({
+      in: source,
+      out: path.replace(/\.js$/, ''),
+    })),
+    outdir: '.',
+    bundle: true,
+    platform: 'node',
+    format: 'esm',
+    target: 'node20.19',
+    write: false,
+    logLevel: 'warning',
+    ...options,
+  });
+  // A running lab may start a function at any moment, and must never see half a file.
+  for (const { path, contents } of outputFiles) {
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(`${path}.${process.pid}`, contents);
+    await rename(`${path}.${process.pid}`, path);
+  }
+}
+
+const processes = {
+  ...Object.fromEntries(
+    FUNCTIONS.map(({ name }) => [bundlePath(name), `functions/${name}/main.ts`]),
+  ),
+  [bundlePath('bridge')]: 'events/bridge/main.ts',
+  [SIMULATOR_BUNDLE]: 'infra/local/simulator/main.ts',
+};
+
+await Promise.all([
+  // Names are kept, so that a stack trace in a log can be read.
+  bundle(processes, {
+    banner: { js: COMMONJS_GLOBALS },
+    external: ['*.node', 'cpu-features'],
+    minifyWhitespace: true,
+    lineLimit: 160,
+  }),
+  bundle(
+    { [CLI_BUNDLE]: 'cli/main.ts' },
+    { packages: 'external', splitting: true, chunkNames: 'build/cli/[name]-[hash]' },
+  ),
+]);

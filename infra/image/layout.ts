@@ -1,0 +1,10 @@
+/** Where the package lies in the image. */
+export const IMAGE_ROOT = '/app';
+
+/** The bundle of a function or the bridge, relative to the package. */
+export function bundlePath(name: string): string {
+  return `build/functions/${name}.js`;
+}
+
+export const SIMULATOR_BUNDLE = 'build/lab/simulator.js';
+export const CLI_BUNDLE = 'build/cli/main.js';

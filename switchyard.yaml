@@ -1,0 +1,35 @@
+# What `npx cdk8s synth` builds. Every key is optional; docs/reference/configuration.md lists them all.
+name: switchyard
+image: dev.local/switchyard:dev
+systemNamespace: switchyard-system
+deviceNamespaces:
+  - switchyard-devices
+
+# As it stands, Switchyard enrolls and observes switches, and can change none. For campaigns, set
+# networkManagement.accessMode to readWrite and enableSoftwareUpgrade to true.
+gnoi:
+  enableSoftwareUpgrade: false
+
+topology:
+  workerAccounts:
+    appHosting:
+      accessMode: readWrite
+    networkManagement:
+      accessMode: readOnly
+  policy:
+    fleetSelector:
+      matchLabels:
+        topology.cisco.vk/managed: 'true'
+    requiredTopologyKeys:
+      - topology.kubernetes.io/region
+      - topology.kubernetes.io/zone
+    projectedTopologyKeys:
+      - topology.kubernetes.io/region
+      - topology.kubernetes.io/zone
+    # A campaign may tighten these budgets, and never loosen them.
+    globalMaxConcurrentTransfers: 1
+    globalMaxUnavailable: 1
+    domainMaxConcurrentTransfers:
+      topology.kubernetes.io/region: 1
+    domainMaxUnavailable:
+      topology.kubernetes.io/zone: 1
