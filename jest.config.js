@@ -12,6 +12,7 @@ const common = {
           target: 'ES2023',
           isolatedModules: true,
           verbatimModuleSyntax: true,
+          esModuleInterop: true,
         },
       },
     ],
@@ -28,6 +29,11 @@ export default {
       displayName: 'unit',
       testMatch: ['<rootDir>/{shared,events,functions,infra,cli}/**/*.test.ts'],
     },
-    { ...common, displayName: 'cluster', testMatch: ['<rootDir>/test/**/*.test.ts'] },
+    {
+      ...common,
+      displayName: 'cluster',
+      globalSetup: '<rootDir>/test/support/build.js',
+      testMatch: ['<rootDir>/test/**/*.test.ts'],
+    },
   ],
 };

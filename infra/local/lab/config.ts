@@ -1,0 +1,53 @@
+import { LABEL } from '../../../shared/resources/names.ts';
+import type { Installation } from '../../charts/config/installation.ts';
+import { parseConfig } from '../../charts/config/load.ts';
+
+export const APP_NAMESPACE = 'switchyard-apps';
+
+const KEYS = [LABEL.region, LABEL.zone, LABEL.site];
+const WIDE_OPEN = Object.fromEntries(KEYS.map((key) => [key, 100]));
+
+/** Every budget and cap is at its maximum, so that a campaign's own budgets decide. */
+const POLICY = {
+  requiredTopologyKeys: KEYS,
+  projectedTopologyKeys: KEYS,
+  globalMaxConcurrentTransfers: 100,
+  globalMaxUnavailable: 100,
+  domainMaxConcurrentTransfers: WIDE_OPEN,
+  domainMaxUnavailable: WIDE_OPEN,
+  healthFreshnessSeconds: 3600,
+  maxCampaignTargets: 100,
+  workloadDrain: {
+    enabled: true,
+    allowedNamespaces: [APP_NAMESPACE],
+    maxTimeoutSeconds: 7200,
+    maxPods: 32,
+    maxTerminationGraceSeconds: 600,
+  },
+};
+
+interface Overrides {
+  readonly gnoi?: object;
+  readonly topology?: { readonly policy?: object; readonly workerAccounts?: object };
+}
+
+/**
+ * A configuration as synth would read it. Where it has no policy, or says nothing of access, the
+ * lab's own stand in. Images may come from loopback, and switches are read more often.
+ */
+export function labInstallation(input: unknown, source: string, fleetSize: number): Installation {
+  parseConfig(input, source);
+  const { gnoi, topology, ...rest } = input as Overrides;
+  const saysAccess = gnoi ?? topology?.workerAccounts;
+  const config = {
+    probeIntervalSeconds: fleetSize > 100 ? 10 : 3,
+    ...rest,
+    gnoi: { pollIntervalSeconds: 1, ...(saysAccess ? gnoi : { enableSoftwareUpgrade: true }) },
+    topology: {
+      ...(!saysAccess && { workerAccounts: { networkManagement: { accessMode: 'readWrite' } } }),
+      ...topology,
+      policy: { allowedImageRanges: ['127.0.0.0/8'], ...(topology?.policy ?? POLICY) },
+    },
+  };
+  return parseConfig(config, source);
+}

@@ -1,0 +1,173 @@
+import { mkdir, readdir, readFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { digestOf } from '../../../shared/hashing/digest.ts';
+import { PACKAGE_ROOT } from '../../../shared/package/root.ts';
+import type { Settings } from '../../../shared/runtime/settings.ts';
+import { readConfigFile } from '../../charts/config/load.ts';
+import { IMAGE_ROOT } from '../../image/layout.ts';
+import { startControlPlane, type ControlPlane } from '../control-plane/control-plane.ts';
+import { lockDirectory } from '../processes/directory-lock.ts';
+import { findPrograms } from '../programs/find-programs.ts';
+import { startRunner, type Runner } from '../runner/runner.ts';
+import type { SimulatorDescription, Timings } from '../simulator/simulator.ts';
+import { APP_NAMESPACE, labInstallation } from './config.ts';
+import { applyManifests, applyObjects, awaitReadiness, synthesize } from './deploy.ts';
+import { deviceManifest, labFleet, secretManifests, type LabSwitch } from './fleet.ts';
+import { recall, record, type LabDescription } from './folder.ts';
+import { spawnSimulator } from './simulator-process.ts';
+
+export const DEFAULT_FLEET_SIZE = 24;
+
+export interface LabOptions {
+  /** A folder that was used before resumes with its data. */
+  readonly dir: string;
+  /** A size, or the switches themselves. A resumed fleet may grow, and never shrinks. */
+  readonly fleet?: number | readonly LabSwitch[];
+  /** Whether to create a CiscoDevice for each switch. Defaults to true. */
+  readonly enroll?: boolean;
+  readonly configFile?: string;
+  readonly timings?: Partial<Timings>;
+  /** How long a function stays up after its last request. */
+  readonly idleMs?: number;
+  /** Gives up the start at its next step. */
+  readonly signal?: AbortSignal;
+  readonly onProgress?: (message: string) => void;
+}
+
+export interface Lab {
+  readonly dir: string;
+  readonly description: LabDescription;
+  readonly settings: Settings;
+  readonly plane: ControlPlane;
+  readonly runner: Runner;
+  readonly simulator: SimulatorDescription;
+  /** Resolves, and never rejects, if a part of the lab ends unasked. */
+  readonly failed: Promise<Error>;
+  stop(): Promise<void>;
+}
+
+type Keep = <T extends { stop(): Promise<void> }>(part: T) => T;
+
+export async function startLab(options: LabOptions): Promise<Lab> {
+  const parts: { stop(): Promise<void> }[] = [];
+  const keep: Keep = (part) => {
+    parts.unshift(part);
+    options.signal?.throwIfAborted();
+    return part;
+  };
+  let stopping: Promise<void> | undefined;
+  const stop = (): Promise<void> =>
+    (stopping ??= (async () => {
+      for (const part of parts) await part.stop();
+    })());
+  try {
+    return { ...(await assemble({ ...options, dir: resolve(options.dir) }, keep)), stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+function fleetOf(
+  { fleet }: LabOptions,
+  earlier: readonly LabSwitch[] | undefined,
+): readonly LabSwitch[] {
+  const asked =
+    typeof fleet === 'object' ? fleet : labFleet(fleet ?? earlier?.length ?? DEFAULT_FLEET_SIZE);
+  return [...(earlier ?? []), ...asked.slice(earlier?.length ?? 0)];
+}
+
+async function digestOfFolder(dir: string): Promise<string> {
+  const files = (await readdir(dir)).sort();
+  return digestOf(await Promise.all(files.map((file) => readFile(join(dir, file), 'utf8'))));
+}
+
+async function assemble(options: LabOptions, keep: Keep): Promise<Omit<Lab, 'stop'>> {
+  const {
+    dir,
+    configFile,
+    enroll = true,
+    onProgress,
+    signal = new AbortController().signal,
+  } = options;
+  const memory = await recall(dir);
+  const fleet = fleetOf(options, memory?.fleet);
+  const config = configFile ? readConfigFile(configFile) : (memory?.config ?? {});
+  const installation = labInstallation(
+    config,
+    configFile ?? "The lab's configuration",
+    fleet.length,
+  );
+  const { settings } = installation;
+
+  await mkdir(dir, { recursive: true });
+  const lock = await lockDirectory(dir);
+  keep({ stop: () => lock.release() });
+  const programs = await findPrograms({ onProgress });
+  const simulator = keep(await spawnSimulator(dir, fleet, options.timings));
+  const plane = keep(await startControlPlane({ dir, programs, onProgress }));
+  const image = { reference: installation.config.image, mounts: { [IMAGE_ROOT]: PACKAGE_ROOT } };
+  const runner = keep(await startRunner({ dir, plane, image, idleMs: options.idleMs }));
+
+  onProgress?.('Applying the manifests');
+  const manifests = await synthesize(dir, installation);
+  const applied = await digestOfFolder(manifests);
+  const [deviceNamespace = ''] = settings.deviceNamespaces;
+  if (applied !== memory?.applied) {
+    await applyManifests(plane, manifests);
+    const secrets = settings.deviceNamespaces.flatMap((namespace) =>
+      secretManifests(namespace, settings, simulator.description),
+    );
+    await applyObjects(plane, [
+      { apiVersion: 'v1', kind: 'Namespace', metadata: { name: APP_NAMESPACE } },
+      ...secrets,
+    ]);
+  }
+  // A resumed lab may be blocked on purpose, and must still come up.
+  if (!memory) await awaitReadiness(plane.client, settings, signal);
+
+  const ports = new Map(simulator.description.switches.map((each) => [each.name, each]));
+  const devices = fleet.flatMap((member) => {
+    const where = ports.get(member.name);
+    return where
+      ? {
+          name: member.name,
+          serial: member.serial,
+          manifest: deviceManifest({ ...member, ...where }, deviceNamespace, simulator.description),
+        }
+      : [];
+  });
+  const enrolled = memory?.enrolled ?? 0;
+  if (enroll)
+    await applyObjects(
+      plane,
+      devices.slice(enrolled).map(({ manifest }) => manifest),
+    );
+
+  const description: LabDescription = {
+    kubectl: programs.kubectl,
+    systemNamespace: settings.systemNamespace,
+    deviceNamespace,
+    appNamespace: APP_NAMESPACE,
+    policy: settings.policy.name,
+    ledger: settings.ledger.name,
+    brokerUrl: runner.brokerUrl(settings.systemNamespace, settings.name),
+    simulatorUrl: simulator.description.url,
+    image: simulator.description.image,
+    devices,
+  };
+  await record(
+    dir,
+    { version: 1, fleet, config, applied, enrolled: enroll ? fleet.length : enrolled },
+    description,
+  );
+  return {
+    dir,
+    description,
+    settings,
+    plane,
+    runner,
+    simulator: simulator.description,
+    failed: Promise.race([plane.failed, simulator.ended]),
+  };
+}
