@@ -29,7 +29,7 @@ export function isFinished(upgrade: Upgrade): boolean {
 
 /** Activate may have been sent, and nobody knows what came of it. */
 export function isUnresolved(upgrade: Upgrade): boolean {
-  return upgrade.status?.phase === 'RebootTimeout';
+  return upgrade.status?.phase === 'RebootTimeout' && !upgrade.status.resolution;
 }
 
 /** The slot and the lock are released. */

@@ -69,6 +69,9 @@ export function upgradeFor(rollout: Rollout, target: PlannedTarget): Draft<Upgra
     installTimeoutSeconds,
     rebootTimeoutSeconds,
     maintenanceWindow,
+    saveConfiguration,
+    checks,
+    health,
   } = rollout.spec.plan;
   const source = image.sources.find((candidate) => candidate.name === target.source);
   return {
@@ -92,6 +95,9 @@ export function upgradeFor(rollout: Rollout, target: PlannedTarget): Draft<Upgra
       installTimeoutSeconds,
       rebootTimeoutSeconds,
       maintenanceWindow,
+      saveConfiguration,
+      checks,
+      requiredNetwork: health.network,
       campaign: { name, uid, planHash: rollout.status?.frozenPlan?.hash ?? '', target },
     },
   };

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { requiredNetworkSchema } from './checks.ts';
 import {
   between,
   dnsLabel,
@@ -129,6 +130,7 @@ export const planSchema = z.object({
     },
   ),
   health: z.object({
+    network: requiredNetworkSchema.optional(),
     maxObservationAgeSeconds: between(30, 86400)
       .default(300)
       .describe('A switch last read longer ago counts as down.'),

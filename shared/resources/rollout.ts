@@ -12,6 +12,12 @@ import {
   type CelRule,
 } from './fields.ts';
 import { planSchema } from './rollout-plan.ts';
+import {
+  activationApproval,
+  gate,
+  preparationInvalidation,
+  recoveries,
+} from './rollout-requests.ts';
 import { plannedTarget } from './upgrade-fields.ts';
 
 const control = withRules(
@@ -53,6 +59,10 @@ export const rolloutSpecSchema = withRules(
       message: 'the plan is immutable. Cancel this rollout and create another.',
     }),
     control,
+    recoveries,
+    gate: gate.optional(),
+    activationApproval: activationApproval.optional(),
+    preparationInvalidation: preparationInvalidation.optional(),
     approval: z
       .object({
         planHash: hash.describe('Must equal status.frozenPlan.hash.'),
@@ -62,6 +72,8 @@ export const rolloutSpecSchema = withRules(
       .optional(),
   }),
   writeOnce('approval', 'Cancel the rollout to withdraw it.'),
+  writeOnce('activationApproval', 'Cancel the rollout to withdraw it.'),
+  writeOnce('preparationInvalidation', 'Create a new rollout.'),
 );
 
 /** An approval is write-once, so a wrong hash is refused before it can spoil the rollout. */

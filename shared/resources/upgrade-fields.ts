@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { checksSchema } from './checks.ts';
 import { between, dnsLabel, hash, objectName, stringMap, time, withRules } from './fields.ts';
 
 export const targetVersion = z
@@ -20,6 +21,11 @@ export const upgradeSettings = {
   rebootTimeoutSeconds: between(60, 86400)
     .default(1800)
     .describe('How long a switch may take to return.'),
+  saveConfiguration: z
+    .boolean()
+    .default(false)
+    .describe('Save an unsaved running configuration before the reboot. Otherwise it blocks.'),
+  checks: checksSchema.prefault({}),
   maintenanceWindow: withRules(
     z.object({ notBefore: time.optional(), notAfter: time.optional() }),
     {

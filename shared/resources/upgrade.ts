@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { KubeObject } from '../kube/objects.ts';
+import { requiredNetworkSchema } from './checks.ts';
 import {
   conditions,
   facts,
@@ -38,6 +39,7 @@ export const upgradeSpecSchema = withRules(
     imageSource,
     ...upgradeSettings,
     strategy: z.enum(['Reload', 'NoReboot', 'PrepareOnly', 'ISSU']).default('Reload'),
+    requiredNetwork: requiredNetworkSchema.optional(),
     resumePolicy: z.string().optional().describe('Ignored.'),
     maxRetries: z.int().optional().describe('Ignored.'),
     campaign: z
@@ -79,6 +81,12 @@ const activation = z.object({
   reply: z.enum(['Accepted', 'Unknown']).optional(),
 });
 
+const recovery = z.object({
+  index: z.int().describe('Its place in spec.recoveries of the rollout.'),
+  outcome: z.enum(['Waiting', 'Applied', 'Refused']),
+  message: z.string(),
+});
+
 export const UPGRADE_PHASES = [
   'Pending',
   'Resolving',
@@ -110,6 +118,18 @@ export const upgradeStatusSchema = z.object({
   previousVersion: z.string().optional(),
   stagedVersion: z.string().optional().describe('The version as the switch validated it.'),
   managerAdmission: admission.optional().describe('Written by the ledger.'),
+  recovery: recovery
+    .optional()
+    .describe("The ledger's answer to the latest of the rollout's recoveries for this switch."),
+  resolution: z
+    .enum(['Skipped', 'Settled'])
+    .optional()
+    .describe('A person has taken the switch out of our hands.'),
+  retriedAt: time
+    .optional()
+    .describe(
+      'When a Retry reopened a failed upgrade. The worker then reads the switch before anything else.',
+    ),
   returnedTicket: z.int().optional().describe('The last ticket that the worker is done with.'),
   blocked: z
     .object({ reason: z.string(), message: z.string(), attempts: z.int(), retryAt: time })
