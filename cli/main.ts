@@ -1,20 +1,21 @@
 import { Command } from 'commander';
-import { once } from 'node:events';
+import { upCommand } from './commands/up.ts';
+import { describeFailure } from './failure.ts';
 
-const program = new Command('switchyard').description(
-  'Runs a fleet of network switches from Kubernetes.',
-);
+/** Each of these imports its heavy code inside its action, so that `--help` answers at once. */
+const COMMANDS = [
+  // In the order of the help.
+  upCommand,
+];
 
-program
-  .command('up')
-  .description('Start a lab, and run until interrupted.')
-  .requiredOption('--dir <folder>', "the lab's folder")
-  .action(async ({ dir }: { dir: string }) => {
-    const { startLab } = await import('../infra/local/lab/lab.ts');
-    const lab = await startLab({ dir });
-    console.log(`ready ${lab.plane.kubeconfig}`);
-    await Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
-    await lab.stop();
-  });
+const program = new Command('switchyard')
+  .description('Runs a fleet of network switches from Kubernetes.')
+  .showHelpAfterError('Add --help to see the options.');
+for (const command of COMMANDS) program.addCommand(command().copyInheritedSettings(program));
 
-await program.parseAsync();
+try {
+  await program.parseAsync();
+} catch (error) {
+  console.error(process.env.SWITCHYARD_DEBUG ? error : `error: ${describeFailure(error)}`);
+  process.exitCode = 1;
+}
