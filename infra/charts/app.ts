@@ -1,4 +1,5 @@
 import { App, type Chart } from 'cdk8s';
+import { AdmissionChart } from './admission.ts';
 import type { Installation } from './config/installation.ts';
 import { CrdChart } from './crds.ts';
 import { FoundationChart } from './foundation.ts';
@@ -12,6 +13,7 @@ export function switchyardApp(installation: Installation, outdir?: string): App 
     new CrdChart(app, 'crds'),
     new FoundationChart(app, 'foundation', installation),
     new RbacChart(app, 'rbac', installation.settings),
+    new AdmissionChart(app, 'admission', installation.settings),
     new WorkloadChart(app, 'workloads', installation),
   ];
   charts.forEach((chart, index) => chart.addDependency(...charts.slice(0, index)));

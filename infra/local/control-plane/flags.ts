@@ -16,6 +16,7 @@ const CONTROLLERS = [
   'serviceaccount',
   'taint-eviction',
   'ttl-after-finished',
+  'validatingadmissionpolicy-status',
 ];
 
 /** Nothing elects a leader or serves metrics, and the rate suits 1,000 Nodes. */
