@@ -35,12 +35,26 @@ export function belongsTo(object: KubeObject | undefined, device: CiscoDevice): 
   return object !== undefined && ownerOf(object)?.uid === device.metadata.uid;
 }
 
+/** The Node was released to another controller. The CiscoDevice is only a record from then on. */
+export function isHandedOff({ status }: CiscoDevice): boolean {
+  return status?.legacyHandoff?.phase === 'Complete';
+}
+
+/** The handoff waits for nothing more: the Node is released, or about to be. */
+export function hasLetGo({ status }: CiscoDevice): boolean {
+  return (status?.legacyHandoff?.phase ?? 'Preparing') !== 'Preparing';
+}
+
 /** Narrower than Node, so that a failed test does not rule a Node out. */
 type BoundNode = Node & { readonly [BOUND]: true };
 declare const BOUND: unique symbol;
 
 export function isBoundNode(node: Node | undefined, device: CiscoDevice): node is BoundNode {
-  return node !== undefined && node.metadata.uid === device.status?.nodeIdentity?.nodeUID;
+  return (
+    node !== undefined &&
+    node.metadata.uid === device.status?.nodeIdentity?.nodeUID &&
+    !hasLetGo(device)
+  );
 }
 
 export function hasTaint(node: Node, { key }: Taint): boolean {

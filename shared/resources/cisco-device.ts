@@ -152,6 +152,13 @@ const topologyLock = z.object({
   projectionHash: hash,
 });
 
+export const HANDOFF_PHASES = [
+  'Preparing',
+  'LegacyWriterPending',
+  'SharedWriterPending',
+  'Complete',
+] as const;
+
 export const deviceStatusSchema = withRules(
   z.object({
     phase: z.enum(['Pending', 'Provisioning', 'Ready', 'Error', 'Deleting']).optional(),
@@ -179,6 +186,13 @@ export const deviceStatusSchema = withRules(
       .object({ phase: z.enum(['Acknowledged', 'Active', 'Settled']) })
       .optional()
       .describe('Active while the switch may be down for a campaign.'),
+    legacyHandoff: z
+      .object({ phase: z.enum(HANDOFF_PHASES) })
+      .optional()
+      .describe(
+        'Preparing while work on the switch settles, LegacyWriterPending while the Node is released, then Complete. Forward only.',
+      ),
+    unreachableSince: time.optional().describe('Set while an enrolled switch cannot be read.'),
     facts: facts.optional(),
   }),
   writeOnce('nodeIdentity', 'Delete the CiscoDevice to end the binding.'),
