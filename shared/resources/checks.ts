@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { between, labelKey } from './fields.ts';
+import { between, labelKey, time } from './fields.ts';
 
 const names = z.array(z.string().min(1).max(128)).max(64);
 
@@ -38,4 +38,44 @@ export const requiredNetworkSchema = z.object({
   requiredNeighbors: names.optional().describe('BGP neighbour addresses or LLDP device ids.'),
 });
 
+export const NETWORK_CHECKS = ['interfaces', 'bgpSessions', 'lldpNeighbors'] as const;
+export type NetworkCheck = (typeof NETWORK_CHECKS)[number];
+
+/** These bound the size of an upgrade's status. */
+export const MAX_SNAPSHOT_NAMES = 512;
+export const MAX_MISSING_NAMES = 32;
+
+const eachCheck = <T extends z.ZodType>(
+  result: T,
+): z.ZodObject<Record<NetworkCheck, z.ZodOptional<T>>> =>
+  z.object({
+    interfaces: result.optional(),
+    bgpSessions: result.optional(),
+    lldpNeighbors: result.optional(),
+  });
+
+export const checkResultsSchema = z.object({
+  before: eachCheck(
+    z.object({ count: z.int(), names: z.array(z.string()).max(MAX_SNAPSHOT_NAMES) }),
+  )
+    .optional()
+    .describe(`What was up before the reboot. Past ${MAX_SNAPSHOT_NAMES} names, only counted.`),
+  after: eachCheck(
+    z.object({
+      count: z.int(),
+      missingCount: z.int(),
+      missing: z.array(z.string()).max(MAX_MISSING_NAMES),
+    }),
+  )
+    .optional()
+    .describe('What was up at the latest look, and what had not returned.'),
+  unavailable: z
+    .array(z.enum(['flash', ...NETWORK_CHECKS]))
+    .optional()
+    .describe('Checks that were passed over, since the switch does not report what they need.'),
+  startedAt: time.optional().describe('When the switch was first seen sound on the target.'),
+});
+
+export type CheckResults = z.infer<typeof checkResultsSchema>;
+export type RequiredNetwork = z.infer<typeof requiredNetworkSchema>;
 export type Checks = z.infer<typeof checksSchema>;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { KubeObject } from '../kube/objects.ts';
-import { requiredNetworkSchema } from './checks.ts';
+import { checkResultsSchema, requiredNetworkSchema } from './checks.ts';
 import {
   conditions,
   facts,
@@ -76,9 +76,18 @@ const activation = z.object({
   pod: podIdentity.describe('The only process that may send this Activate.'),
   claimedAt: time,
   version: z.string(),
+  standby: z.boolean().optional().describe('It is for the standby supervisor alone.'),
+  standbyBefore: z
+    .enum(['none', 'unavailable', 'present'])
+    .optional()
+    .describe('A standby that was present must return.'),
   bootTime: z.string().optional().describe('As the switch reported it beforehand.'),
   staleFailMessage: z.string().optional().describe('What an earlier failed boot had left behind.'),
-  reply: z.enum(['Accepted', 'Unknown']).optional(),
+  staleStandbyFailMessage: z.string().optional(),
+  reply: z
+    .enum(['Accepted', 'Unknown', 'Refused', 'NotSent'])
+    .optional()
+    .describe('Once this is set, the Pod sends nothing more.'),
 });
 
 const recovery = z.object({
@@ -144,10 +153,22 @@ export const upgradeStatusSchema = z.object({
       finishedAt: time.optional(),
     })
     .optional(),
+  uncheckedBytesSent: z
+    .boolean()
+    .optional()
+    .describe('A transfer broke off before its digest was checked, so no held image is trusted.'),
   transferProgress: z.object({ percent: z.int() }).optional(),
   activation: activation
     .optional()
     .describe('Recorded before Activate is sent, which happens at most once.'),
+  rollback: activation.optional().describe('The same, for the Activate of the previous version.'),
+  rollbackCause: z.object({ reason: z.string(), message: z.string() }).optional(),
+  standbyClaims: z
+    .array(activation)
+    .max(2)
+    .optional()
+    .describe("Claims for the standby supervisor, once the active one's has taken their place."),
+  checks: checkResultsSchema.optional(),
   completedAt: time.optional(),
   conditions: conditions.optional(),
   revisit: revisit.optional(),
