@@ -1,9 +1,9 @@
 import { switchyardApp } from './app.ts';
-import { ConfigError, parseConfig, readConfigFile } from './config/load.ts';
+import { ConfigError, DEFAULT_CONFIG_FILE, loadInstallation } from './config/load.ts';
 
-const path = process.env.SWITCHYARD_CONFIG || 'switchyard.yaml';
+const path = process.env.SWITCHYARD_CONFIG || DEFAULT_CONFIG_FILE;
 try {
-  switchyardApp(parseConfig(readConfigFile(path), path)).synth();
+  switchyardApp(loadInstallation(path)).synth();
 } catch (error) {
   if (!(error instanceof ConfigError)) throw error;
   console.error(error.message);

@@ -16,12 +16,25 @@ export interface ReceivedEvent {
 const REQUIRED = ['specversion', 'id', 'source', 'type'];
 
 export function receiveEvent(headers: IncomingHttpHeaders, body: Buffer): ReceivedEvent {
-  const contentType = headers['content-type'] ?? '';
+  const contentType = headers['content-type']?.toLowerCase() ?? '';
+  if (contentType.startsWith('application/cloudevents-batch'))
+    throw new MalformedEvent('Batches are not accepted. Send one event in each request.');
   if (contentType.startsWith('application/cloudevents+json'))
     return parseStructuredEvent(body.toString());
   if (contentType.startsWith('application/json') && body.length > 0) parseBody(body.toString());
   const attributes = Object.entries(headers).filter(([name]) => name.startsWith('ce-'));
-  return checked(Object.fromEntries(attributes.map(([name, value]) => [name.slice(3), value])));
+  return checked(
+    Object.fromEntries(attributes.map(([name, value]) => [name.slice(3), decoded(String(value))])),
+  );
+}
+
+/** The HTTP binding percent-encodes attributes, and the SDK does not undo it. */
+function decoded(value: string): string {
+  try {
+    return decodeURIComponent(value);
+  } catch {
+    throw new MalformedEvent('A ce- header is not percent-encoded UTF-8. Write % as %25.');
+  }
 }
 
 export function parseStructuredEvent(text: string): ReceivedEvent {
@@ -30,7 +43,10 @@ export function parseStructuredEvent(text: string): ReceivedEvent {
     throw new MalformedEvent('The body must be one CloudEvent, as a JSON object.');
   }
   const { data, data_base64, ...attributes } = json as Record<string, unknown>;
-  return checked(attributes);
+  // In the JSON format, null means that an attribute is unset.
+  return checked(
+    Object.fromEntries(Object.entries(attributes).filter(([, value]) => value !== null)),
+  );
 }
 
 function parseBody(text: string): unknown {
@@ -52,6 +68,8 @@ function checked(attributes: Record<string, unknown>): ReceivedEvent {
   if (Object.keys(attributes).some((name) => !/^[a-z0-9]+$/.test(name))) {
     throw new MalformedEvent('Attribute names may hold only lowercase letters and digits.');
   }
+  if (Object.values(attributes).some((value) => typeof value === 'object'))
+    throw new MalformedEvent('An attribute must be text, a number or a boolean. Put more in data.');
   try {
     const { id, type, subject } = new CloudEvent(attributes);
     return {

@@ -62,6 +62,7 @@ export function eventApp(handle: (event: ReceivedEvent) => Promise<void>, log: L
         response.status(204).end();
       },
     )
+    .use((_request, response) => response.status(404).type('text').send('POST events to /.'))
     .use(refuse);
 }
 
@@ -73,9 +74,18 @@ export async function listenUntil(app: Express, stopping: AbortSignal): Promise<
   });
   // The proxy in front decides when an idle connection ends.
   server.keepAliveTimeout = 0;
+  let openRequests = 0;
+  server.prependListener('request', (_request, response) => {
+    openRequests++;
+    response.once('close', () => openRequests--);
+  });
   await once(server, 'listening');
   if (!stopping.aborted) await once(stopping, 'abort');
-  const sweep = setInterval(() => server.closeIdleConnections(), 50);
+  // Node does not count a connection that never sent a request as idle, and would wait for it.
+  const sweep = setInterval(() => {
+    if (openRequests === 0) server.closeAllConnections();
+    else server.closeIdleConnections();
+  }, 50);
   await once(server.close(), 'close');
   clearInterval(sweep);
 }

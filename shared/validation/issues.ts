@@ -14,18 +14,33 @@ function explain(issue: Issue): string {
     return `must be at least ${issue.minimum}`;
   if (issue.code === 'too_big' && issue.origin === 'number')
     return `must be at most ${issue.maximum}`;
-  if (issue.code === 'invalid_value')
+  // A message that does not begin like zod's own was written for the field, and says more.
+  if (issue.code === 'invalid_value' && issue.message.startsWith('Invalid'))
     return `must be one of: ${issue.values.map(String).join(', ')}`;
+  if (issue.code === 'too_big' && issue.message.startsWith('Too big'))
+    return `use at most ${issue.maximum} ${issue.origin === 'string' ? 'characters' : 'entries'}`;
+  if (issue.code === 'too_small' && issue.message.startsWith('Too small') && issue.minimum === 1)
+    return 'must not be empty';
   if (issue.code === 'invalid_key') return issue.issues.map(explain).join(', ');
-  if (issue.code === 'invalid_type') {
-    if (issue.message.endsWith('undefined')) return 'is required; add it';
-    if (issue.expected === 'string' && /(number|boolean)$/.test(issue.message))
-      return 'must be text; put it in quotes';
-    if (issue.expected === 'boolean') return 'must be true or false, without quotes';
-    if (issue.expected === 'int' || issue.expected === 'number')
-      return 'must be a whole number, without quotes';
-  }
+  if (issue.code === 'invalid_type') return explainType(issue);
   return issue.message.replace(/^Invalid input: /, '');
+}
+
+const TYPE_FIXES: Record<string, string | undefined> = {
+  boolean: 'must be true or false, without quotes',
+  int: 'must be a whole number, without quotes',
+  number: 'must be a whole number, without quotes',
+  array: 'must be a list; write it as [a, b]',
+  object: 'must hold keys and values; check the indentation',
+  record: 'must hold keys and values; check the indentation',
+  string: 'must be one piece of text',
+};
+
+function explainType({ expected, message }: z.core.$ZodIssueInvalidType): string {
+  if (/(undefined|null)$/.test(message)) return 'is required; give it a value';
+  if (expected === 'string' && /(number|boolean)$/.test(message))
+    return 'must be text; put it in quotes';
+  return TYPE_FIXES[expected] ?? message;
 }
 
 /** One line for each mistake, naming the key and the fix. */

@@ -14,6 +14,7 @@ export function resolveInstallation(config: Config): Installation {
   const {
     namespace = systemNamespace,
     name: policyName = `${name}-topology-policy`,
+    workloadDrain,
     ...rules
   } = topology.policy;
   const { appHosting, networkManagement } = topology.workerAccounts;
@@ -46,6 +47,7 @@ export function resolveInstallation(config: Config): Installation {
     networkManagementServiceAccountName: settings.networkManagement.name,
     configLeaseNamespace: settings.leaseNamespace,
     ...rules,
+    ...(workloadDrain?.enabled && { workloadDrain }),
   };
   return { config, settings, policy };
 }

@@ -7,7 +7,13 @@ import { invalidCombinations } from './combinations.ts';
 import { resolveInstallation, type Installation } from './installation.ts';
 import { configSchema } from './schema.ts';
 
+export const DEFAULT_CONFIG_FILE = 'switchyard.yaml';
+
 const MAX_CONFIG_BYTES = 1024 * 1024;
+
+/** Top-level keys of Cisco Virtual Kubelet's Helm values that mean nothing here. */
+const HELM_ONLY_KEYS = ['aggregator', 'controller', 'rbac', 'serviceAccount'];
+const HELM_NAME_KEYS = ['nameOverride', 'fullnameOverride'];
 
 export class ConfigError extends Error {
   override readonly name = 'ConfigError';
@@ -24,7 +30,12 @@ export function readConfigFile(path: string): unknown {
   if (stats.size > MAX_CONFIG_BYTES)
     throw new ConfigError(path, [`it is larger than ${MAX_CONFIG_BYTES} bytes; check the path`]);
 
-  const documents = parseAllDocuments(decode(readFileSync(path)), { merge: true });
+  const text = readText(path);
+  if (/^```/m.test(text))
+    throw new ConfigError(path, [
+      'it holds a Markdown fence; remove the lines that start with ```',
+    ]);
+  const documents = parseAllDocuments(text, { merge: true });
   const errors = documents.flatMap((document) =>
     document.errors.map(({ message }) => message.split('\n')[0]?.replace(/:$/, '') ?? ''),
   );
@@ -41,9 +52,17 @@ export function readConfigFile(path: string): unknown {
 }
 
 /** Windows PowerShell redirects output as UTF-16. */
-function decode(bytes: Buffer): string {
+function readText(path: string): string {
+  let bytes: Buffer;
+  try {
+    bytes = readFileSync(path);
+  } catch (error) {
+    throw new ConfigError(path, [`it cannot be read (${(error as Error).message})`]);
+  }
   const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)];
-  return new TextDecoder(encoding ?? 'utf-8').decode(bytes);
+  const text = new TextDecoder(encoding ?? 'utf-8').decode(bytes);
+  // The parser takes a lone CR, and a no-break space pasted from a web page, for part of a word.
+  return text.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
 }
 
 /** A key whose lines are all commented out is null in YAML, and means the default. */
@@ -62,7 +81,15 @@ export function parseConfig(input: unknown, source: string): Installation {
   return installation;
 }
 
+/** Reads and checks a configuration file. */
+export function loadInstallation(path: string): Installation {
+  return parseConfig(readConfigFile(path), path);
+}
+
 function suggestKey(path: PropertyKey[], key: string): string {
+  if (path.length === 0 && HELM_NAME_KEYS.includes(key)) return 'set name instead';
+  if (path.length === 0 && HELM_ONLY_KEYS.includes(key))
+    return 'of a Helm values file, only topology and gnoi carry over, so remove it';
   let schema: z.core.JSONSchema._JSONSchema | undefined = z.toJSONSchema(configSchema, {
     io: 'input',
     unrepresentable: 'any',
@@ -73,8 +100,9 @@ function suggestKey(path: PropertyKey[], key: string): string {
       typeof part === 'number' ? [parent.items].flat()[0] : parent.properties?.[String(part)];
   }
   const known = Object.keys((typeof schema === 'object' && schema.properties) || {});
-  const likely = known.find(
-    (name) => distance(name.toLowerCase(), key.toLowerCase()) <= Math.min(3, name.length / 3),
-  );
+  const gap = (name: string): number => distance(name.toLowerCase(), key.toLowerCase());
+  const [likely] = known
+    .filter((name) => gap(name) <= Math.min(3, name.length / 2))
+    .sort((a, b) => gap(a) - gap(b));
   return likely ? `did you mean ${likely}?` : `remove it, or use one of: ${known.join(', ')}`;
 }

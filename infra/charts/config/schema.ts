@@ -10,11 +10,14 @@ const orDefault = <T extends z.ZodType>(
   z.preprocess((value) => (value === '' ? undefined : value), schema.optional()).optional();
 
 // eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- the schema is the type
-const workerAccount = (defaultMode: AccessMode) =>
+const workerAccount = (suffix: string, defaultMode: AccessMode) =>
   z
     .strictObject({
-      serviceAccountName: orDefault(objectName).describe('Defaults to a name under the prefix.'),
-      accessMode: z.enum(['disabled', 'readOnly', 'readWrite']).default(defaultMode),
+      serviceAccountName: orDefault(objectName).describe(`Defaults to NAME-${suffix}.`),
+      accessMode: z
+        .enum(['disabled', 'readOnly', 'readWrite'])
+        .default(defaultMode)
+        .describe('What the account may do to switches.'),
     })
     .prefault({});
 
@@ -22,8 +25,8 @@ const topology = z.strictObject({
   enabled: z.literal(true, 'Switchyard has no unmanaged mode; set it to true').default(true),
   workerAccounts: z
     .strictObject({
-      appHosting: workerAccount('readWrite'),
-      networkManagement: workerAccount('readOnly'),
+      appHosting: workerAccount('app-hosting', 'readWrite'),
+      networkManagement: workerAccount('network-management', 'readOnly'),
     })
     .prefault({}),
   policy: z
@@ -42,7 +45,7 @@ const topology = z.strictObject({
 });
 
 const gnoi = z.strictObject({
-  disabled: z.boolean().default(false),
+  disabled: z.boolean().default(false).describe('Rules out enableSoftwareUpgrade.'),
   enableSoftwareUpgrade: z
     .boolean()
     .default(false)
@@ -74,7 +77,9 @@ export const configSchema = z.strictObject({
     .regex(/^\S+$/, 'give an image reference, such as registry.example.com/switchyard:1')
     .default('dev.local/switchyard:dev')
     .describe('The image that holds every function and the bridge.'),
-  systemNamespace: dnsLabel.default('switchyard-system'),
+  systemNamespace: dnsLabel
+    .default('switchyard-system')
+    .describe('Where the bridge, the Broker and the system functions run.'),
   deviceNamespaces: z
     .array(dnsLabel)
     .min(1, 'name at least one namespace for CiscoDevices')
