@@ -22,7 +22,10 @@ const workerAccount = (suffix: string, defaultMode: AccessMode) =>
     .prefault({});
 
 const topology = z.strictObject({
-  enabled: z.literal(true, 'Switchyard has no unmanaged mode; set it to true').default(true),
+  enabled: z
+    .literal(true, 'Switchyard has no unmanaged mode; set it to true')
+    .default(true)
+    .describe('Accepted so that Helm values carry over.'),
   workerAccounts: z
     .strictObject({
       appHosting: workerAccount('app-hosting', 'readWrite'),
@@ -52,7 +55,8 @@ const gnoi = z.strictObject({
     .describe('Allows campaigns. Needs networkManagement readWrite.'),
   enableWriteClass: z
     .literal(false, 'managed switches admit no operational actions; set it to false')
-    .default(false),
+    .default(false)
+    .describe('Accepted so that Helm values carry over.'),
   insecure: z
     .boolean()
     .default(false)

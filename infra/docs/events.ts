@@ -1,0 +1,33 @@
+import { watchedKinds } from '../../events/bridge/definition.ts';
+import { FACT_TYPES } from '../../events/catalog/facts/index.ts';
+import { CHANGES, hintDataSchema, hintTypePrefix } from '../../events/catalog/hints.ts';
+import type { Settings } from '../../shared/runtime/settings.ts';
+import { fieldSummary, jsonSchemaOf } from './fields.ts';
+import { code, codeList, page, table } from './markdown.ts';
+
+export function eventsPage(settings: Settings): string {
+  const resources = new Set(watchedKinds(settings).map(({ resource }) => resource));
+  return page(
+    'Event types',
+    '[Events](../events.md) explains ids, extensions and delivery. A field with `?` may be absent.',
+    '## Facts',
+    'The data of every fact also holds `object`: the `apiVersion`, `kind`, `namespace`, `name` and `uid` of what it is about.',
+    table(
+      ['Type', 'Meaning', 'Data'],
+      FACT_TYPES.map(({ type, description, schema }) => [
+        code(type),
+        description,
+        fieldSummary(jsonSchemaOf(schema)),
+      ]),
+    ),
+    '## Hints',
+    `CHANGE is one of ${codeList(CHANGES)}. The data is ${fieldSummary(jsonSchemaOf(hintDataSchema))}.`,
+    table(
+      ['Kind', 'Type'],
+      [...resources].map((resource) => [
+        resource.kind,
+        code(`${hintTypePrefix(resource)}CHANGE.v1`),
+      ]),
+    ),
+  );
+}
