@@ -3,6 +3,7 @@ import { unless, type Cause, type Verdict } from '../../shared/conditions/condit
 import { sameIdentity } from '../../shared/fleet/binding.ts';
 import {
   addressOf,
+  connectionOf,
   GNOI_CONDITION,
   observationOf,
   WORKER_PROTOCOL,
@@ -25,6 +26,8 @@ export interface Probe {
   readonly secrets: Observation['secrets'];
 }
 
+const KUBELET_CONDITIONS = ['MemoryPressure', 'DiskPressure', 'PIDPressure'];
+
 type NodeInfo = NonNullable<NonNullable<Node['status']>['nodeInfo']>;
 
 /** The Node as it should be after a probe. It changes only when the switch does: the Lease is the heartbeat. */
@@ -36,6 +39,7 @@ export function observedNode(node: Node, device: CiscoDevice, probe: Probe): Nod
     protocol: WORKER_PROTOCOL,
     deviceUID: device.metadata.uid,
     deviceGeneration: device.metadata.generation ?? 0,
+    connection: connectionOf(device),
     serialReadFrom: hardware ? addressOf(device) : earlier?.serialReadFrom,
     softwareVersion: hardware ? hardware.version : earlier?.softwareVersion,
     secrets: probe.secrets,
@@ -103,7 +107,9 @@ function nodeConditions(
   });
   // The Node controller adds kubelet conditions as Unknown during an outage, and nobody would clear them.
   const others = existing.filter(
-    ({ type, status }) => status !== 'Unknown' && !verdicts.some((own) => own.type === type),
+    ({ type, status }) =>
+      !(status === 'Unknown' && KUBELET_CONDITIONS.includes(type)) &&
+      !verdicts.some((own) => own.type === type),
   );
   return [...ours, ...others];
 }

@@ -1,4 +1,4 @@
-import { heartbeatLeaseKey, isBoundNode } from '../../shared/fleet/binding.ts';
+import { belongsTo, hasLetGo, heartbeatLeaseKey, isBoundNode } from '../../shared/fleet/binding.ts';
 import type { SecretReader } from '../../shared/fleet/endpoints.ts';
 import { sameJson } from '../../shared/hashing/digest.ts';
 import { leases, nodes, type Node } from '../../shared/kube/kinds.ts';
@@ -45,16 +45,12 @@ export class Observer {
       selection: { namespace },
       onError,
       onChange: (device, previous) => {
-        const changed =
-          device.metadata.generation !== previous?.metadata.generation ||
-          !previous?.status?.nodeIdentity;
-        if (changed && device.status?.nodeIdentity) this.#schedule(device.metadata.name, 0);
+        const { name, generation } = device.metadata;
+        if (!device.status?.nodeIdentity || hasLetGo(device)) this.#forget(name);
+        else if (!this.#watched.has(name) || generation !== previous?.metadata.generation)
+          this.#schedule(name, 0);
       },
-      onDelete: ({ metadata: { name } }) => {
-        clearTimeout(this.#watched.get(name)?.timer);
-        this.#watched.get(name)?.prober.close();
-        this.#watched.delete(name);
-      },
+      onDelete: ({ metadata }) => this.#forget(metadata.name),
     });
   }
 
@@ -69,6 +65,12 @@ export class Observer {
     if (!watched) return;
     watched.requested = true;
     await this.#queue.run(name);
+  }
+
+  #forget(name: string): void {
+    clearTimeout(this.#watched.get(name)?.timer);
+    this.#watched.get(name)?.prober.close();
+    this.#watched.delete(name);
   }
 
   #schedule(name: string, delayMs: number): void {
@@ -95,6 +97,7 @@ export class Observer {
     const { requested } = watched;
     watched.requested = false;
     const probe = await watched.prober.probe(device);
+    if (this.#watched.get(name) !== watched) return watched.prober.close();
     if (!(await this.#report(device, nodeName, probe))) return;
 
     // The renewal says that we are alive. Only the annotation says that the switch is.
@@ -107,11 +110,11 @@ export class Observer {
     await client.patch(leases, heartbeatLeaseKey(nodeName), renewal, { type: 'merge' });
   }
 
-  /** False when the device's Node is gone. */
+  /** False when the device's Node is gone, or was handed off since the device was read. */
   async #report(device: CiscoDevice, name: string, probe: Probe): Promise<boolean> {
     const { client } = this.#context;
     let node = this.#nodes.get({ name }) ?? (await client.get(nodes, { name }));
-    for (let attempt = 1; isBoundNode(node, device); attempt++) {
+    for (let attempt = 1; isBoundNode(node, device) && belongsTo(node, device); attempt++) {
       const wanted = observedNode(node, device, probe);
       try {
         if (!sameJson(node, wanted)) await client.update(nodes, wanted, 'status');

@@ -8,6 +8,7 @@ import {
   secretNamesOf,
   type SecretReader,
 } from '../../shared/fleet/endpoints.ts';
+import { connectionOf } from '../../shared/fleet/observation.ts';
 import { digestOf } from '../../shared/hashing/digest.ts';
 import type { CiscoDevice } from '../../shared/resources/cisco-device.ts';
 import type { Settings } from '../../shared/runtime/settings.ts';
@@ -19,7 +20,7 @@ const PROBE_TIMEOUT_MS = 8000;
 const PROBES_SKIPPED_AFTER_REFUSAL = 3;
 
 interface Session {
-  /** Changes with the spec and with any Secret that it names. */
+  /** Changes with the connection's settings and with any Secret that they name. */
   readonly revision: string;
   readonly client?: RestconfClient;
   readonly gnoiFault?: Cause;
@@ -45,7 +46,7 @@ export class Prober {
       .map(({ metadata: { name, uid, resourceVersion } }) => ({ name, uid, resourceVersion }));
     const session = await this.#sessionFor(
       device,
-      digestOf([device.metadata.uid, device.metadata.generation, secrets]),
+      digestOf([device.metadata.uid, connectionOf(device), secrets]),
     );
     const probe = { startedAt: new Date(), secrets, gnoiFault: session.gnoiFault };
     if (!session.client || session.skip-- > 0) return { ...probe, fault: session.standingFault };

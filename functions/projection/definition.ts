@@ -1,6 +1,6 @@
 import { onChange } from '../../events/catalog/subscriptions.ts';
 import { configMaps, leases, nodes } from '../../shared/kube/kinds.ts';
-import { devices } from '../../shared/resources/kinds.ts';
+import { devices, upgrades } from '../../shared/resources/kinds.ts';
 import { NODE_LEASE_NAMESPACE } from '../../shared/resources/names.ts';
 import {
   allow,
@@ -25,6 +25,7 @@ export const projection: FunctionDefinition = {
   permissions: (settings) => [
     allow('devices', devices, 'get', 'list', 'update'),
     allowStatus('devices', devices),
+    allow('devices', upgrades, 'list'),
     allow('cluster', nodes, ...OWN),
     allow({ namespace: NODE_LEASE_NAMESPACE }, leases, ...OWN),
     allow({ namespace: settings.systemNamespace }, leases, ...OWN),

@@ -1,58 +1,51 @@
-import type { ReceivedEvent } from '../../shared/cloudevents/receive.ts';
-import { identityLeaseKey, nodeNameOf } from '../../shared/fleet/binding.ts';
-import { formatKey, parseKey } from '../../shared/kube/objects.ts';
-import type { CiscoDevice } from '../../shared/resources/cisco-device.ts';
+import { nodeNameOf, ownerOf } from '../../shared/fleet/binding.ts';
+import { nodes } from '../../shared/kube/kinds.ts';
+import { parseKey, type ObjectKey } from '../../shared/kube/objects.ts';
 import { devices } from '../../shared/resources/kinds.ts';
-import { LEASE_FAMILY } from '../../shared/resources/names.ts';
 import { converge } from '../../shared/runtime/converge.ts';
 import { serve } from '../../shared/runtime/serve.ts';
+import { update } from '../../shared/runtime/writes.ts';
+import { batched } from './batch.ts';
+import { concernedBy } from './concerned.ts';
 import { decideEnrollment } from './decide.ts';
-import { readEnrollment } from './state.ts';
+import { guardOrphan } from './node.ts';
+import { readEnrollment, readOwner } from './state.ts';
 
 await serve('projection', (context) => {
   const { client, settings } = context;
-
-  async function search(matches: (device: CiscoDevice) => boolean): Promise<string[]> {
+  const listDevices = batched(async () => {
     const lists = await Promise.all(
       settings.deviceNamespaces.map((namespace) => client.list(devices, { namespace })),
     );
-    return lists.flatMap(({ items }) =>
-      items.filter(matches).map(({ metadata }) => formatKey(metadata)),
-    );
+    return lists.flatMap(({ items }) => items);
+  });
+
+  async function reconcileDevice(key: ObjectKey): Promise<void> {
+    const named = await client.get(devices, key);
+    if (!named) return;
+    await converge(context, async (view) => {
+      // The Node is read first, so that a slow replica cannot undo a newer guard from an older device.
+      await view.get(nodes, { name: nodeNameOf(named) });
+      const device = await view.get(devices, key);
+      return device
+        ? decideEnrollment(await readEnrollment(view, settings, device), new Date())
+        : [];
+    });
   }
 
-  /** The devices that may be waiting for this Node name or identity to come free. */
-  const waitingFor = (name: string | undefined): Promise<string[]> =>
-    search((device) => {
-      const identity = device.spec.physicalIdentity;
-      return (
-        nodeNameOf(device) === name ||
-        (!!identity && identityLeaseKey(settings, identity).name === name)
-      );
+  function reconcileNode(key: ObjectKey): Promise<void> {
+    return converge(context, async (view) => {
+      const node = await view.get(nodes, key);
+      if (!node || !ownerOf(node)) return [];
+      const owner = await readOwner(view, settings, node);
+      const claimed = owner && (owner.status?.nodeIdentity?.nodeUID ?? node.metadata.uid);
+      return claimed === node.metadata.uid ? [] : update(nodes, node, guardOrphan(node));
     });
-
-  async function keysFor({ type, extensions }: ReceivedEvent): Promise<string[]> {
-    const { kind, name, device, devicenamespace = '' } = extensions;
-    if (kind === 'ConfigMap') return search(() => true);
-    const owner =
-      device && settings.deviceNamespaces.includes(devicenamespace)
-        ? [`${devicenamespace}/${device}`]
-        : [];
-    const freed =
-      kind === 'Node'
-        ? !device || type.includes('.deleted.')
-        : extensions.family === LEASE_FAMILY.identity && type.includes('.deleted.');
-    return freed ? [...owner, ...(await waitingFor(name))] : owner;
   }
 
   return {
-    keysFor,
+    keysFor: (event) => concernedBy(event, settings, listDevices),
     reconcile: (key) =>
-      converge(context, async (view) => {
-        const device = await view.get(devices, parseKey(key));
-        return device
-          ? decideEnrollment(await readEnrollment(view, settings, device), new Date())
-          : [];
-      }),
+      key.includes('/') ? reconcileDevice(parseKey(key)) : reconcileNode({ name: key }),
   };
 });

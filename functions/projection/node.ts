@@ -1,9 +1,12 @@
-import { nodeNameOf } from '../../shared/fleet/binding.ts';
+import { z } from 'zod';
+import { hasTaint, nodeNameOf } from '../../shared/fleet/binding.ts';
+import { isReflected, nodeDigestOf } from '../../shared/fleet/node-inputs.ts';
 import type { Node, Taint } from '../../shared/kube/kinds.ts';
 import type { Draft, Labels } from '../../shared/kube/objects.ts';
 import { isLabel } from '../../shared/labels/syntax.ts';
 import type { CiscoDevice } from '../../shared/resources/cisco-device.ts';
 import { ANNOTATION, isProtectedKey, LABEL, TAINT } from '../../shared/resources/names.ts';
+import { parseJson } from '../../shared/validation/issues.ts';
 
 export interface NodeIntent {
   readonly device: CiscoDevice;
@@ -12,9 +15,20 @@ export interface NodeIntent {
   readonly providerTaint: boolean;
 }
 
-interface Owned {
-  readonly labels: string[];
-  readonly taints: string[];
+const ownedSchema = z.object({ labels: z.array(z.string()), taints: z.array(z.string()) });
+type Owned = z.infer<typeof ownedSchema>;
+
+const OUR_ANNOTATIONS = [
+  ANNOTATION.deviceName,
+  ANNOTATION.deviceUid,
+  ANNOTATION.physicalIdentity,
+  ANNOTATION.owned,
+  ANNOTATION.observation,
+  ANNOTATION.reflected,
+];
+
+function without(map: Labels | undefined, keys: readonly string[]): Labels {
+  return Object.fromEntries(Object.entries(map ?? {}).filter(([key]) => !keys.includes(key)));
 }
 
 export function fixedLabels(device: CiscoDevice): Labels {
@@ -34,15 +48,10 @@ export function ownerAnnotations({ metadata }: CiscoDevice): Labels {
 
 const taintId = ({ key, effect }: Taint): string => `${key}:${effect}`;
 
-function ownedBy(node: Draft<Node>): Owned {
-  try {
-    const { labels = [], taints = [] } = JSON.parse(
-      node.metadata.annotations?.[ANNOTATION.owned] ?? '{}',
-    ) as Partial<Owned>;
-    return { labels: [...labels], taints: [...taints] };
-  } catch {
-    return { labels: [], taints: [] };
-  }
+/** A record that cannot be read claims nothing. */
+function ownedBy({ metadata }: Draft<Node>): Owned {
+  const { value } = parseJson(ownedSchema, metadata.annotations?.[ANNOTATION.owned] ?? '');
+  return value ?? { labels: [], taints: [] };
 }
 
 function wantedTaints({ device, guarded, providerTaint }: NodeIntent): Map<string, Taint> {
@@ -65,9 +74,6 @@ export function projectNode<T extends Draft<Node>>(node: T, intent: NodeIntent):
     ([key, value]) => !isProtectedKey(key) && isLabel(key, value),
   );
   const labels = { ...Object.fromEntries(passed), ...topologyLabels, ...fixedLabels(device) };
-  const foreignLabels = Object.entries(node.metadata.labels ?? {}).filter(
-    ([key]) => !owned.labels.includes(key),
-  );
 
   const wanted = wantedTaints(intent);
   const ours = new Set([...owned.taints, taintId(TAINT.guard)]);
@@ -89,7 +95,7 @@ export function projectNode<T extends Draft<Node>>(node: T, intent: NodeIntent):
     taints: [...wanted.keys()].filter((id) => id !== taintId(TAINT.guard)).sort(),
   };
   const annotations = {
-    ...node.metadata.annotations,
+    ...without(node.metadata.annotations, [ANNOTATION.handedOff]),
     ...ownerAnnotations(device),
     [ANNOTATION.physicalIdentity]: device.spec.physicalIdentity?.toLowerCase() ?? '',
     [ANNOTATION.owned]: JSON.stringify(nowOwned),
@@ -99,8 +105,36 @@ export function projectNode<T extends Draft<Node>>(node: T, intent: NodeIntent):
     metadata: {
       ...node.metadata,
       annotations,
-      labels: { ...Object.fromEntries(foreignLabels), ...labels },
+      labels: { ...without(node.metadata.labels, owned.labels), ...labels },
     },
     spec: { ...node.spec, taints: taints.length > 0 ? taints : undefined },
   };
+}
+
+/** The Node as it is, but for the marks that make it ours. */
+export function releaseNode(node: Node): Node {
+  const { labels, annotations, uid } = node.metadata;
+  return {
+    ...node,
+    metadata: {
+      ...node.metadata,
+      labels: without(labels, [LABEL.deviceNamespace]),
+      annotations: { ...without(annotations, OUR_ANNOTATIONS), [ANNOTATION.handedOff]: uid },
+    },
+  };
+}
+
+/** Ends the bridge's reminders about this state of the Node. */
+export function markReflected(node: Node): Node {
+  if (isReflected(node)) return node;
+  const annotations = { ...node.metadata.annotations, [ANNOTATION.reflected]: nodeDigestOf(node) };
+  return { ...node, metadata: { ...node.metadata, annotations } };
+}
+
+/** Nothing vouches for a Node whose device is gone, or is bound to another. It keeps its Pods, and can be adopted. */
+export function guardOrphan(node: Node): Node {
+  const taints = [...(node.spec?.taints ?? []), TAINT.guard];
+  return markReflected(
+    hasTaint(node, TAINT.guard) ? node : { ...node, spec: { ...node.spec, taints } },
+  );
 }

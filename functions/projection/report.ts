@@ -1,13 +1,12 @@
-import { deviceFacts } from '../../events/catalog/facts/device.ts';
 import {
-  findCondition,
   unless,
   verdict,
   withConditions,
   type Cause,
+  type Verdict,
 } from '../../shared/conditions/conditions.ts';
 import type { Fact } from '../../shared/facts/outbox.ts';
-import { inputsOf, isBoundNode } from '../../shared/fleet/binding.ts';
+import { belongsTo, inputsOf, isBoundNode } from '../../shared/fleet/binding.ts';
 import {
   AWAITING_OBSERVATION,
   GNOI_CONDITION,
@@ -16,48 +15,66 @@ import {
 } from '../../shared/fleet/observation.ts';
 import type { CiscoDevice, DeviceStatus } from '../../shared/resources/cisco-device.ts';
 import { devices } from '../../shared/resources/kinds.ts';
-import { ANNOTATION } from '../../shared/resources/names.ts';
 import { setStatus, type Write } from '../../shared/runtime/writes.ts';
+import { announce } from './announce.ts';
+import { guardCause, LEFT_FLEET, NOT_IN_FLEET, type Assessment } from './assess.ts';
 import type { EnrollmentState } from './state.ts';
-import type { Topology } from './topology.ts';
 import { unsupportedFields } from './unsupported.ts';
 
-export const NOT_IN_FLEET = 'NotInFleet';
-export const LEFT_FLEET = 'LeftFleet';
+export const HANDOFF_CONDITION = 'LegacyHandoffReady';
 
-export interface Assessment extends Topology {
-  /** Why the device is not handled as a member of the fleet at all. */
-  readonly outside?: Cause;
-  readonly identityBlock?: Cause;
-  /** A binding that this write records for the first time. */
-  readonly newBinding?: DeviceStatus['nodeIdentity'];
+interface Standing extends Assessment {
+  /** Why a deletion, or a handoff, that was asked for does not go ahead. */
+  readonly deletion?: Cause;
+  readonly handoff?: Cause;
+  readonly handoffAccepted: boolean;
 }
 
-/** Why the Node is guarded. Waiting for the first probe hides no other cause. */
-export function guardCause({
-  outside,
-  conflict,
-  incomplete,
-  identityBlock,
-}: Assessment): Cause | undefined {
-  return outside ?? conflict ?? incomplete ?? identityBlock;
-}
-
-export function report(state: EnrollmentState, assessment: Assessment, now: Date): Write[] {
+export function report(state: EnrollmentState, standing: Standing, now: Date): Write[] {
   const { device, node } = state;
-  const { outside, incomplete, conflict, identityBlock } = assessment;
   const reported = (type: string): Cause | undefined =>
     isBoundNode(node, device) ? reportedFault(node, device, type) : AWAITING_OBSERVATION;
-  const guard = guardCause(assessment);
-  const notReady = guard ?? reported('Ready') ?? reported(GNOI_CONDITION);
-  const clear = { reason: 'NoneFound', message: 'Nothing is wrong with the labels.' };
+  const guard = guardCause(standing);
+  const fault = reported('Ready');
+  const notReady = standing.deletion ?? guard ?? fault ?? reported(GNOI_CONDITION);
 
   const verdicts = [
     unless('Ready', notReady, {
       reason: 'Enrolled',
       message: 'The switch is enrolled, and answers.',
     }),
-    unless('Enrolled', guard, { reason: 'Enrolled', message: 'The guard is lifted.' }),
+    ...guardVerdicts(standing),
+    unless(GNOI_CONDITION, reported(GNOI_CONDITION), {
+      reason: 'SecretsValid',
+      message: 'The Secrets for gNOI are in order.',
+    }),
+    unsupportedFields(device.spec),
+    ...(standing.handoff ? [verdict(HANDOFF_CONDITION, false, standing.handoff)] : []),
+  ];
+  const earlier = device.status?.conditions?.filter(
+    ({ type }) => type !== HANDOFF_CONDITION || standing.handoff,
+  );
+  const status: DeviceStatus = {
+    phase: phaseOf(device, notReady),
+    observedInputs: inputsOf(device),
+    softwareVersion: observationOf(node, device)?.softwareVersion,
+    nodeIdentity: bindingOf(state),
+    topologyProjection: standing.projection,
+    legacyHandoff: standing.handoffAccepted ? { phase: 'Preparing' } : undefined,
+    unreachableSince: unreachableSince(device, { guard, fault }, now),
+    conditions: withConditions(earlier, verdicts, { now, generation: device.metadata.generation }),
+  };
+  return setStatus(devices, device, status, announce(device, status, { guard, fault }));
+}
+
+function guardVerdicts(assessment: Assessment): Verdict[] {
+  const { outside, incomplete, conflict, identityBlock } = assessment;
+  const clear = { reason: 'NoneFound', message: 'Nothing is wrong with the labels.' };
+  return [
+    unless('Enrolled', guardCause(assessment), {
+      reason: 'Enrolled',
+      message: 'The guard is lifted.',
+    }),
     unless('NodeIdentityReady', identityBlock, {
       reason: 'IdentityConfirmed',
       message: 'The spec, the binding and the switch name one chassis.',
@@ -68,29 +85,20 @@ export function report(state: EnrollmentState, assessment: Assessment, now: Date
     }),
     verdict('TopologyIncomplete', !!incomplete, incomplete ?? clear),
     verdict('TopologyConflict', !!conflict, conflict ?? clear),
-    unless(GNOI_CONDITION, reported(GNOI_CONDITION), {
-      reason: 'SecretsValid',
-      message: 'The Secrets for gNOI are in order.',
-    }),
-    unsupportedFields(device.spec),
   ];
-  const status: DeviceStatus = {
-    phase: phaseOf(device, notReady),
-    observedInputs: inputsOf(device),
-    softwareVersion: observationOf(node, device)?.softwareVersion,
-    nodeIdentity: device.status?.nodeIdentity ?? assessment.newBinding,
-    topologyProjection: assessment.projection,
-    conditions: withConditions(device.status?.conditions, verdicts, {
-      now,
-      generation: device.metadata.generation,
-    }),
+}
+
+/** A Node that was made for the device is recorded, whatever has changed since. */
+function bindingOf({ device, node }: EnrollmentState): DeviceStatus['nodeIdentity'] {
+  const recorded = device.status?.nodeIdentity;
+  const identity = device.spec.physicalIdentity;
+  if (recorded || !node || !identity || !belongsTo(node, device)) return recorded;
+  return {
+    nodeName: node.metadata.name,
+    nodeUID: node.metadata.uid,
+    deviceUID: device.metadata.uid,
+    physicalIdentity: identity.toLowerCase(),
   };
-  const facts = [
-    ...bindingFacts(state, status),
-    ...guardFacts(device, status, guard),
-    ...(guard ? [] : reachabilityFacts(device, status, reported('Ready'))),
-  ];
-  return setStatus(devices, device, status, facts);
 }
 
 function phaseOf(device: CiscoDevice, notReady: Cause | undefined): DeviceStatus['phase'] {
@@ -101,53 +109,34 @@ function phaseOf(device: CiscoDevice, notReady: Cause | undefined): DeviceStatus
   return expected ? 'Provisioning' : 'Error';
 }
 
-function bindingFacts({ device, node }: EnrollmentState, status: DeviceStatus): Fact[] {
-  const facts: Fact[] = [];
-  if (status.nodeIdentity && !device.status?.nodeIdentity) {
-    const { nodeName, nodeUID } = status.nodeIdentity;
-    const adopted = device.metadata.annotations?.[ANNOTATION.adoptNodeUid] === node?.metadata.uid;
-    facts.push(deviceFacts.bound.of({ nodeName, nodeUID, adopted }));
-  }
-  const [from, to] = [device.status?.topologyProjection, status.topologyProjection];
-  if (from && to && from.effectiveLabelHash !== to.effectiveLabelHash) {
-    facts.push(deviceFacts.reclassified.of({ from: from.labels, to: to.labels }));
-  }
-  return facts;
+/** It is also the record of what subscribers were last told, since old facts are trimmed. */
+function unreachableSince(
+  { status }: CiscoDevice,
+  { guard, fault }: { guard?: Cause; fault?: Cause },
+  now: Date,
+): string | undefined {
+  if (!fault) return undefined;
+  const begins = !guard && fault !== AWAITING_OBSERVATION;
+  return status?.unreachableSince ?? (begins ? now.toISOString() : undefined);
 }
 
-function guardFacts(
-  device: CiscoDevice,
-  { nodeIdentity }: DeviceStatus,
-  guard: Cause | undefined,
-): Fact[] {
-  if (findCondition(device, 'Enrolled')?.reason === (guard?.reason ?? 'Enrolled')) return [];
-  if (!guard) {
-    return nodeIdentity
-      ? [
-          deviceFacts.enrolled.of({
-            nodeName: nodeIdentity.nodeName,
-            physicalIdentity: nodeIdentity.physicalIdentity,
-          }),
-        ]
-      : [];
-  }
-  if (guard.reason === LEFT_FLEET) return [deviceFacts.left.of({})];
-  return guard === AWAITING_OBSERVATION || guard.reason === NOT_IN_FLEET
-    ? []
-    : [deviceFacts.blocked.of(guard)];
+interface Departure {
+  readonly cause: Cause;
+  readonly status: DeviceStatus;
+  readonly verdicts?: readonly Verdict[];
+  readonly facts?: readonly Fact[];
 }
 
-/** The newest fact of the two is the record of what subscribers were last told. */
-function reachabilityFacts(
-  device: CiscoDevice,
-  { softwareVersion }: DeviceStatus,
-  fault: Cause | undefined,
-): Fact[] {
-  const { reachable, unreachable } = deviceFacts;
-  const told = device.status?.facts?.findLast(
-    ({ type }) => type === reachable.type || type === unreachable.type,
+/** The status of a device that is giving up its Node. No campaign takes it after this. */
+export function reportDeparture(device: CiscoDevice, departure: Departure, now: Date): Write[] {
+  const { cause, status, verdicts = [], facts } = departure;
+  const ended = ['Ready', 'Enrolled', 'NodeIdentityReady', 'TopologyReady', GNOI_CONDITION].map(
+    (type) => verdict(type, false, cause),
   );
-  const wasUnreachable = told?.type === unreachable.type;
-  if (!fault) return wasUnreachable ? [reachable.of({ softwareVersion })] : [];
-  return wasUnreachable || fault === AWAITING_OBSERVATION ? [] : [unreachable.of(fault)];
+  const conditions = withConditions(device.status?.conditions, [...ended, ...verdicts], {
+    now,
+    generation: device.metadata.generation,
+  });
+  const change = { ...status, observedInputs: inputsOf(device), conditions };
+  return setStatus(devices, device, change, facts);
 }

@@ -1,5 +1,6 @@
 import {
   belongsTo,
+  hasLetGo,
   heartbeatLeaseKey,
   identityLeaseKey,
   mutationLeaseKey,
@@ -10,9 +11,12 @@ import { readPolicy, type PolicyReading } from '../../shared/fleet/governance.ts
 import { leases, nodes, type Lease, type Node } from '../../shared/kube/kinds.ts';
 import type { KubeObject } from '../../shared/kube/objects.ts';
 import type { CiscoDevice } from '../../shared/resources/cisco-device.ts';
-import { devices } from '../../shared/resources/kinds.ts';
+import { devices, upgrades } from '../../shared/resources/kinds.ts';
+import { ANNOTATION, FINALIZER } from '../../shared/resources/names.ts';
+import type { Upgrade } from '../../shared/resources/upgrade.ts';
 import type { Settings } from '../../shared/runtime/settings.ts';
 import type { View } from '../../shared/runtime/view.ts';
+import { hasFinalizer } from '../../shared/runtime/writes.ts';
 
 /** Everything that decides one device's enrollment. */
 export interface EnrollmentState {
@@ -27,8 +31,34 @@ export interface EnrollmentState {
   /** Another device, still existing, that holds the Node or the identity. */
   readonly nodeRival?: CiscoDevice;
   readonly identityRival?: CiscoDevice;
-  /** Read only for a device that is being deleted. */
+  /** Those of the namespace. Read only while a handoff is asked for. */
+  readonly upgrades: readonly Upgrade[];
+  /** Read only for a device that may be losing its finalizer. */
   readonly factsPublished: boolean;
+}
+
+/** The device that a Node or Lease names, if it still exists. */
+export async function readOwner(
+  view: View,
+  settings: Settings,
+  object: KubeObject,
+): Promise<CiscoDevice | undefined> {
+  const owner = ownerOf(object);
+  if (!owner || !settings.deviceNamespaces.includes(owner.namespace)) return undefined;
+  const device = await view.get(devices, owner);
+  return device?.metadata.uid === owner.uid ? device : undefined;
+}
+
+function awaitsHandoff(device: CiscoDevice): boolean {
+  const { metadata, status } = device;
+  const asked = status?.legacyHandoff ?? metadata.annotations?.[ANNOTATION.requestHandoff];
+  return asked !== undefined && !hasLetGo(device);
+}
+
+function mayLoseFinalizer(device: CiscoDevice): boolean {
+  const { metadata, status } = device;
+  const leaving = !!metadata.deletionTimestamp || hasLetGo(device) || status?.phase === 'Pending';
+  return leaving && hasFinalizer(device, FINALIZER.device);
 }
 
 export async function readEnrollment(
@@ -36,15 +66,11 @@ export async function readEnrollment(
   settings: Settings,
   device: CiscoDevice,
 ): Promise<EnrollmentState> {
-  const { namespace = '', deletionTimestamp } = device.metadata;
+  const { namespace = '' } = device.metadata;
   const identity = device.spec.physicalIdentity;
   const name = nodeNameOf(device);
-  const rivalFor = async (object: KubeObject | undefined): Promise<CiscoDevice | undefined> => {
-    const owner = object && !belongsTo(object, device) ? ownerOf(object) : undefined;
-    if (!owner || !settings.deviceNamespaces.includes(owner.namespace)) return undefined;
-    const rival = await view.get(devices, owner);
-    return rival?.metadata.uid === owner.uid ? rival : undefined;
-  };
+  const rivalFor = async (object: KubeObject | undefined): Promise<CiscoDevice | undefined> =>
+    object && !belongsTo(object, device) ? readOwner(view, settings, object) : undefined;
   const [policy, node, heartbeatLease, identityLease, mutationLease] = await Promise.all([
     readPolicy(view, settings),
     view.get(nodes, { name }),
@@ -62,6 +88,7 @@ export async function readEnrollment(
     mutationLease,
     nodeRival: await rivalFor(node),
     identityRival: await rivalFor(identityLease),
-    factsPublished: deletionTimestamp !== undefined && (await view.isPublished(devices, device)),
+    upgrades: awaitsHandoff(device) ? await view.list(upgrades, { namespace }) : [],
+    factsPublished: mayLoseFinalizer(device) && (await view.isPublished(devices, device)),
   };
 }

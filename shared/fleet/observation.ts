@@ -1,21 +1,28 @@
+import { z } from 'zod';
 import { findCondition, type Cause } from '../conditions/conditions.ts';
+import { shortDigestOf } from '../hashing/digest.ts';
 import type { Lease, Node } from '../kube/kinds.ts';
 import type { CiscoDevice } from '../resources/cisco-device.ts';
 import { ANNOTATION } from '../resources/names.ts';
+import { parseJson } from '../validation/issues.ts';
 
 export const WORKER_PROTOCOL = 'v1';
 export const GNOI_CONDITION = 'GNOIConfigurationReady';
 
-/** What `observe` says of a switch beyond the Node's status, in an annotation of the same write. */
-export interface Observation {
-  readonly protocol: string;
-  readonly deviceUID: string;
-  readonly deviceGeneration: number;
+const observationSchema = z.object({
+  protocol: z.string(),
+  deviceUID: z.string(),
+  deviceGeneration: z.number(),
+  /** What `connectionOf` gave for that generation. */
+  connection: z.string().optional(),
   /** Where the serial in the Node's machineID was read. */
-  readonly serialReadFrom?: string;
-  readonly softwareVersion?: string;
-  readonly secrets: readonly { name: string; uid: string; resourceVersion: string }[];
-}
+  serialReadFrom: z.string().optional(),
+  softwareVersion: z.string().optional(),
+  secrets: z.array(z.object({ name: z.string(), uid: z.string(), resourceVersion: z.string() })),
+});
+
+/** What `observe` says of a switch beyond the Node's status, in an annotation of the same write. */
+export type Observation = z.infer<typeof observationSchema>;
 
 export const AWAITING_OBSERVATION: Cause = {
   reason: 'AwaitingObservation',
@@ -27,21 +34,28 @@ export function addressOf({ spec }: CiscoDevice): string {
   return `${spec.address}:${spec.port ?? ''}`;
 }
 
+/** A digest of the fields that a probe uses. An edit to any other leaves its result standing. */
+export function connectionOf({ spec }: CiscoDevice): string {
+  const { address, port, username, credentialSecretRef, tls, gnoi } = spec;
+  return shortDigestOf([address, port, username, credentialSecretRef, tls, gnoi]);
+}
+
 /** Nothing that was said of another device, or in another protocol, counts. */
 export function observationOf(
   node: Node | undefined,
   device: CiscoDevice,
 ): Observation | undefined {
-  try {
-    const observation = JSON.parse(
-      node?.metadata.annotations?.[ANNOTATION.observation] ?? '{}',
-    ) as Partial<Observation>;
-    const ours =
-      observation.protocol === WORKER_PROTOCOL && observation.deviceUID === device.metadata.uid;
-    return ours ? (observation as Observation) : undefined;
-  } catch {
-    return undefined;
-  }
+  const text = node?.metadata.annotations?.[ANNOTATION.observation];
+  const observation = text ? parseJson(observationSchema, text).value : undefined;
+  const ours =
+    observation?.protocol === WORKER_PROTOCOL && observation.deviceUID === device.metadata.uid;
+  return ours ? observation : undefined;
+}
+
+function isCurrent(observation: Observation | undefined, device: CiscoDevice): boolean {
+  if (!observation) return false;
+  const { deviceGeneration, connection } = observation;
+  return deviceGeneration === device.metadata.generation || connection === connectionOf(device);
 }
 
 /** The serial of the switch at the device's present address, if it was ever read. */
@@ -53,7 +67,7 @@ export function reportedSerial(node: Node, device: CiscoDevice): string | undefi
 /** Why the worker does not report this Node condition as true for the device as it is now. */
 export function reportedFault(node: Node, device: CiscoDevice, type: string): Cause | undefined {
   const condition = findCondition(node, type);
-  if (!condition || observationOf(node, device)?.deviceGeneration !== device.metadata.generation) {
+  if (!condition || !isCurrent(observationOf(node, device), device)) {
     return AWAITING_OBSERVATION;
   }
   if (condition.status === 'Unknown') {

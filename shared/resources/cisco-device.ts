@@ -159,6 +159,9 @@ export const HANDOFF_PHASES = [
   'Complete',
 ] as const;
 
+const handoffRank = (phase: string): string =>
+  `${JSON.stringify(Object.fromEntries(HANDOFF_PHASES.map((name, rank) => [name, rank])))}[${phase}]`;
+
 export const deviceStatusSchema = withRules(
   z.object({
     phase: z.enum(['Pending', 'Provisioning', 'Ready', 'Error', 'Deleting']).optional(),
@@ -196,6 +199,11 @@ export const deviceStatusSchema = withRules(
     facts: facts.optional(),
   }),
   writeOnce('nodeIdentity', 'Delete the CiscoDevice to end the binding.'),
+  {
+    rule: `!has(oldSelf.legacyHandoff) || (has(self.legacyHandoff) && ${handoffRank('self.legacyHandoff.phase')} >= ${handoffRank('oldSelf.legacyHandoff.phase')})`,
+    message:
+      'legacyHandoff only moves forward. To manage the Node again, adopt it with a new CiscoDevice.',
+  },
 );
 
 export type DeviceSpec = z.infer<typeof deviceSpecSchema>;

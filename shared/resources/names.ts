@@ -20,6 +20,8 @@ export const ANNOTATION = {
   adoptNodeUid: 'topology.cisco.vk/adopt-node-uid',
   approveReclassification: 'topology.cisco.vk/approve-reclassification-from',
   requestHandoff: 'topology.cisco.vk/request-legacy-handoff',
+  /** On a Node that was handed off: its own UID. */
+  handedOff: 'topology.cisco.vk/legacy-handoff',
   managedPolicy: 'topology.cisco.vk/managed-policy',
   managedLedger: 'topology.cisco.vk/managed-ledger',
   ledgerUid: 'topology.cisco.vk/ledger-uid',
@@ -33,6 +35,8 @@ export const ANNOTATION = {
   /** The labels and taints that we put on a Node, so that we never remove another's. */
   owned: 'switchyard.dev/owned',
   observation: 'switchyard.dev/observation',
+  /** A digest of the Node as its device's status last reflected it, so that a lost hint shows. */
+  reflected: 'switchyard.dev/reflected',
   lastProbe: 'switchyard.dev/last-successful-probe',
   probeRequest: 'switchyard.dev/probe-request',
   /** On the policy: a digest of the settings, so that applying new ones wakes the functions. */

@@ -1,17 +1,21 @@
 import { findCondition } from '../../../shared/conditions/conditions.ts';
-import { hasTaint, inputsOf, ownerOf, sameIdentity } from '../../../shared/fleet/binding.ts';
+import { hasTaint, inputsOf, isHandedOff, ownerOf } from '../../../shared/fleet/binding.ts';
+import { isReflected, nodeInputsOf } from '../../../shared/fleet/node-inputs.ts';
+import { AWAITING_OBSERVATION } from '../../../shared/fleet/observation.ts';
 import { leases, nodes, type Lease, type Node } from '../../../shared/kube/kinds.ts';
 import type { KubeObject } from '../../../shared/kube/objects.ts';
 import type { CiscoDevice } from '../../../shared/resources/cisco-device.ts';
 import { devices } from '../../../shared/resources/kinds.ts';
 import {
   ANNOTATION,
+  FINALIZER,
   LABEL,
   LEASE_FAMILY,
   NODE_LEASE_NAMESPACE,
   TAINT,
 } from '../../../shared/resources/names.ts';
 import { mutationLeaseNamespaces, type Settings } from '../../../shared/runtime/settings.ts';
+import { hasFinalizer } from '../../../shared/runtime/writes.ts';
 import type { WatchedKind } from '../watched-kind.ts';
 
 export const flag = (set: unknown): string | undefined => (set ? 'true' : undefined);
@@ -41,63 +45,43 @@ export const deviceKind = (settings: Settings): WatchedKind<CiscoDevice> => ({
     fenced: flag(status?.topologyLock),
   }),
   unsettled(device) {
-    const { metadata, status } = device;
     if (!isServed(settings, device)) return [];
-    const enrolling =
-      status?.observedInputs !== inputsOf(device) || status.phase === 'Provisioning';
     return [
-      ...(enrolling || metadata.deletionTimestamp ? ['inputs'] : []),
-      ...(status?.topologyLock?.state === 'Releasing' ? ['lock'] : []),
+      ...(isEnrolling(device) || isLeaving(device) ? ['inputs'] : []),
+      ...(device.status?.topologyLock?.state === 'Releasing' ? ['lock'] : []),
     ];
   },
 });
 
+/** A device that is blocked, or whose switch is down, is settled: a change will wake it. */
+function isEnrolling(device: CiscoDevice): boolean {
+  if (device.metadata.deletionTimestamp) return false;
+  const awaited = findCondition(device, 'Ready')?.reason === AWAITING_OBSERVATION.reason;
+  return awaited || device.status?.observedInputs !== inputsOf(device);
+}
+
+function isLeaving(device: CiscoDevice): boolean {
+  const { metadata, status } = device;
+  if (status?.legacyHandoff && !isHandedOff(device)) return true;
+  const outsider = status?.phase === 'Pending' && !status.nodeIdentity;
+  const done = !!metadata.deletionTimestamp || isHandedOff(device) || outsider;
+  return done && hasFinalizer(device, FINALIZER.device);
+}
+
 export const nodeKind: WatchedKind<Node> = {
   resource: nodes,
   selections: [{}],
-  facets(node) {
-    const { labels = {}, annotations = {} } = node.metadata;
-    // Of a Node that is not ours, only whether it could be adopted matters.
-    if (!ownerOf(node)) return { shape: labels.type };
-    const {
-      [ANNOTATION.observation]: observation,
-      [ANNOTATION.owned]: owned,
-      [ANNOTATION.deviceUid]: uid,
-    } = annotations;
-    return {
-      shape: [
-        labels,
-        owned,
-        uid,
-        node.spec?.taints?.filter(
-          ({ key }) => !key.startsWith('node.kubernetes.io/') && key !== TAINT.maintenance.key,
-        ),
-      ],
-      health: [
-        observation,
-        node.status?.nodeInfo?.machineID,
-        node.status?.conditions?.map(({ type, status, reason, message }) => [
-          type,
-          status,
-          reason,
-          message,
-        ]),
-      ],
-      maintenance: hasTaint(node, TAINT.maintenance),
-    };
-  },
+  // Of a Node that is not ours, only whether it could be adopted matters.
+  facets: (node) =>
+    ownerOf(node)
+      ? { ...nodeInputsOf(node), maintenance: hasTaint(node, TAINT.maintenance) }
+      : { shape: node.metadata.labels?.type },
   extensions: (node) => ({
     ...ownerExtensions(node),
     site: node.metadata.labels?.[LABEL.site],
     fenced: flag(hasTaint(node, TAINT.maintenance)),
   }),
-  unsettled(node) {
-    const agrees = sameIdentity(
-      node.metadata.annotations?.[ANNOTATION.physicalIdentity],
-      node.status?.nodeInfo?.machineID,
-    );
-    return ownerOf(node) && !agrees && !hasTaint(node, TAINT.guard) ? ['health'] : [];
-  },
+  unsettled: (node) => (ownerOf(node) && !isReflected(node) ? ['shape'] : []),
 };
 
 export const leaseKind = (settings: Settings): WatchedKind<Lease> => ({

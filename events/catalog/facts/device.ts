@@ -21,5 +21,9 @@ export const deviceFacts = {
     softwareVersion: text.optional(),
   }),
   left: fact('device.left', 'The fleet selector no longer matches the device.', {}),
+  handedOff: fact('device.handed-off', 'The Node was released, intact, to another controller.', {
+    nodeName: text,
+    nodeUID: text,
+  }),
   removed: fact('device.removed', 'The device is being deleted, with its Node.', {}),
 };

@@ -1,0 +1,51 @@
+import { findCondition } from '../../shared/conditions/conditions.ts';
+import { reportedSerial } from '../../shared/fleet/observation.ts';
+import {
+  answer,
+  editSpec,
+  enrolled,
+  OUTAGE,
+  probe,
+  SERIAL,
+} from '../../test/support/enrollment-states.ts';
+
+describe('the Node after a probe', () => {
+  it('does not change while the switch does not', () => {
+    const state = enrolled();
+    const before = structuredClone(state.node);
+    probe(state, { ...answer(), startedAt: new Date('2031-01-01T00:00:00Z') });
+    expect(state.node).toEqual(before);
+  });
+
+  it.each([
+    [['FIRST', SERIAL], SERIAL],
+    [['FIRST', 'SECOND'], 'FIRST'],
+  ])('names the stack %j by %s', (serials, machineID) => {
+    const state = enrolled();
+    probe(state, { hardware: { serial: 'FIRST', serials } });
+    expect(state.node?.status?.nodeInfo?.machineID).toBe(machineID);
+  });
+
+  it('keeps the serial through an outage, but not for another address', () => {
+    const state = enrolled();
+    probe(state, OUTAGE);
+    expect(findCondition(state.node, 'Ready')).toMatchObject({ status: 'False', ...OUTAGE.fault });
+    expect(reportedSerial(state.node!, state.device)).toBe(SERIAL);
+    editSpec(state, { address: '192.0.2.2' });
+    probe(state, OUTAGE);
+    expect(reportedSerial(state.node!, state.device)).toBeUndefined();
+  });
+
+  it("clears the Node controller's guesses, and keeps the conditions of others", () => {
+    const state = enrolled();
+    state.node!.status!.conditions = ['Ready', 'MemoryPressure', 'example.com/Fans'].map(
+      (type) => ({ type, status: 'Unknown' }),
+    );
+    probe(state);
+    expect(state.node?.status?.conditions?.map(({ type, status }) => [type, status])).toEqual([
+      ['Ready', 'True'],
+      ['GNOIConfigurationReady', 'True'],
+      ['example.com/Fans', 'Unknown'],
+    ]);
+  });
+});

@@ -1,0 +1,60 @@
+import type { Cause } from '../../shared/conditions/conditions.ts';
+import { belongsTo } from '../../shared/fleet/binding.ts';
+import { formatSelector, matchesSelector } from '../../shared/labels/selector.ts';
+import { bindingBlock, disagreement } from './identity.ts';
+import type { EnrollmentState } from './state.ts';
+import { assessTopology, type Topology } from './topology.ts';
+
+export const NOT_IN_FLEET = 'NotInFleet';
+export const LEFT_FLEET = 'LeftFleet';
+
+export interface Assessment extends Topology {
+  /** Why the device is not handled as a member of the fleet at all. */
+  readonly outside?: Cause;
+  readonly identityBlock?: Cause;
+}
+
+/** Why the Node is guarded. Waiting for the first probe hides no other cause. */
+export function guardCause(assessment: Assessment): Cause | undefined {
+  const { outside, conflict, incomplete, identityBlock } = assessment;
+  return outside ?? conflict ?? incomplete ?? identityBlock;
+}
+
+/** The Node may exist before the status names it, since the two are separate writes. */
+export function hasBinding({ device, node }: EnrollmentState): boolean {
+  return device.status?.nodeIdentity !== undefined || belongsTo(node, device);
+}
+
+export function assess(state: EnrollmentState): Assessment {
+  const { device, policy } = state;
+  const bound = hasBinding(state);
+  const block = bindingBlock(state);
+  const asOutsider = (outside: Cause): Assessment => ({
+    outside,
+    identityBlock: bound ? (block ?? disagreement(state)) : outside,
+    projection: device.status?.topologyProjection,
+  });
+  if (policy.block) return asOutsider(policy.block);
+  if (!matchesSelector(policy.policy.fleetSelector, device.metadata.labels))
+    return asOutsider(unselected(formatSelector(policy.policy.fleetSelector), bound));
+
+  const topology = assessTopology(device, policy.policy);
+  // With no Node, nothing is in force yet that a change of labels would need approval to replace.
+  return {
+    ...topology,
+    projection: bound || !block ? topology.projection : undefined,
+    identityBlock: block ?? disagreement(state),
+  };
+}
+
+function unselected(selector: string, bound: boolean): Cause {
+  if (!bound)
+    return {
+      reason: NOT_IN_FLEET,
+      message: `To enroll this device, label it to match ${selector}.`,
+    };
+  return {
+    reason: LEFT_FLEET,
+    message: `The labels no longer match ${selector}, so the Node is guarded. Restore them, or delete the CiscoDevice to remove the Node.`,
+  };
+}

@@ -1,0 +1,42 @@
+import type { ReceivedEvent } from '../../shared/cloudevents/receive.ts';
+import { identityLeaseKey, nodeNameOf } from '../../shared/fleet/binding.ts';
+import { formatKey } from '../../shared/kube/objects.ts';
+import type { CiscoDevice } from '../../shared/resources/cisco-device.ts';
+import { LEASE_FAMILY } from '../../shared/resources/names.ts';
+import type { Settings } from '../../shared/runtime/settings.ts';
+
+type Hint = Pick<ReceivedEvent, 'type' | 'extensions'>;
+
+/** The keys that a hint may concern: `namespace/name` for a device, and a bare name for a Node. */
+export async function concernedBy(
+  hint: Hint,
+  settings: Settings,
+  listDevices: () => Promise<CiscoDevice[]>,
+): Promise<string[]> {
+  const { kind, name, device, devicenamespace = '' } = hint.extensions;
+  const served = device && settings.deviceNamespaces.includes(devicenamespace);
+  // A Node that stays unsettled may have outlived its device.
+  const maybeOrphan = kind === 'Node' && name && device && hint.type.includes('.due.');
+  const affected = affectedBy(hint, settings);
+  const others = affected ? (await listDevices()).filter(affected) : [];
+  return [
+    ...(served ? [`${devicenamespace}/${device}`] : []),
+    ...(maybeOrphan ? [name] : []),
+    ...others.map(({ metadata }) => formatKey(metadata)),
+  ];
+}
+
+/** Which devices, beside the object's owner, a change may block or set free. */
+function affectedBy(
+  { type, extensions: { kind, name, device, family } }: Hint,
+  settings: Settings,
+): ((device: CiscoDevice) => boolean) | undefined {
+  const deleted = type.includes('.deleted.');
+  if (kind === 'ConfigMap') return () => true;
+  if (kind === 'Node' && (deleted || !device)) return (other) => nodeNameOf(other) === name;
+  if (!deleted) return undefined;
+  // A device that was removed by force leaves its Node and its identity behind, free to take.
+  if (kind === 'CiscoDevice') return ({ status }) => !status?.nodeIdentity;
+  if (family !== LEASE_FAMILY.identity) return undefined;
+  return ({ spec }) => identityLeaseKey(settings, spec.physicalIdentity ?? '').name === name;
+}
