@@ -1,11 +1,15 @@
 import { Command } from 'commander';
+import { demoCommand } from './commands/demo.ts';
+import { eventsCommand } from './commands/events.ts';
 import { upCommand } from './commands/up.ts';
 import { describeFailure } from './failure.ts';
 
 /** Each of these imports its heavy code inside its action, so that `--help` answers at once. */
 const COMMANDS = [
   // In the order of the help.
+  demoCommand,
   upCommand,
+  eventsCommand,
 ];
 
 const program = new Command('switchyard')

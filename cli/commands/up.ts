@@ -1,15 +1,30 @@
-import { Command } from 'commander';
-import { once } from 'node:events';
+import { Command, InvalidArgumentError } from 'commander';
+import { DEFAULT_FLEET_SIZE, MAX_FLEET_SIZE } from '../../infra/local/lab/fleet.ts';
+import { untilInterrupted } from '../interrupt.ts';
+import type { UpOptions } from '../lab/up.ts';
+import { path, wholeNumberBetween } from '../options.ts';
 
 export function upCommand(): Command {
   return new Command('up')
-    .description('Start a lab, and run until interrupted.')
-    .requiredOption('--dir <folder>', "the lab's folder")
-    .action(async ({ dir }: { dir: string }) => {
-      const { startLab } = await import('../../infra/local/lab/lab.ts');
-      const lab = await startLab({ dir });
-      console.log(`ready ${lab.plane.kubeconfig}`);
-      await Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
-      await lab.stop();
+    .description('Start a lab, or resume one, and run until interrupted.')
+    .requiredOption('--dir <folder>', "the lab's folder", path)
+    .option(
+      '--devices <count>',
+      `how many switches to simulate (default: ${DEFAULT_FLEET_SIZE}, or as before)`,
+      wholeNumberBetween(0, MAX_FLEET_SIZE),
+    )
+    .option('--no-enroll', 'start the switches, but create no CiscoDevice')
+    .option('--config <file>', 'a configuration file, such as switchyard.yaml', path)
+    .option('--modules <names>', 'modules to turn on, separated by commas', refuseModules)
+    .action(async (options: UpOptions) => {
+      await untilInterrupted(async (signal) => {
+        const { up } = await import('../lab/up.ts');
+        await up(options, signal);
+      });
     });
+}
+
+function refuseModules(names: string): string[] {
+  if (names === '') return [];
+  throw new InvalidArgumentError('This version has no modules. Leave the option out.');
 }

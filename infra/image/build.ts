@@ -1,9 +1,9 @@
 import { build, type BuildOptions } from 'esbuild';
-import { mkdir, rename, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { mkdir, readdir, rename, rm, utimes, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { FUNCTIONS } from '../../functions/index.ts';
 import { PACKAGE_ROOT } from '../../shared/package/root.ts';
-import { bundlePath, CLI_BUNDLE, SIMULATOR_BUNDLE } from './layout.ts';
+import { BUILD_STAMP, bundlePath, CLI_BUNDLE, SIMULATOR_BUNDLE } from './layout.ts';
 
 /** CommonJS dependencies expect these, and an ES module has neither. */
 const COMMONJS_GLOBALS = [
@@ -34,6 +34,16 @@ async function bundle(entries: Record<string, string>, options: BuildOptions): P
     await writeFile(`${path}.${process.pid}`, contents);
     await rename(`${path}.${process.pid}`, path);
   }
+  await removeOtherBundles(outputFiles.map(({ path }) => path));
+}
+
+/** A chunk's name holds its hash, so each edit would otherwise leave one behind. */
+async function removeOtherBundles(current: readonly string[]): Promise<void> {
+  for (const folder of new Set(current.map((path) => dirname(path)))) {
+    const paths = (await readdir(folder)).map((name) => join(folder, name));
+    const old = paths.filter((path) => path.endsWith('.js') && !current.includes(path));
+    await Promise.all(old.map((path) => rm(path, { force: true })));
+  }
 }
 
 const processes = {
@@ -44,6 +54,7 @@ const processes = {
   [SIMULATOR_BUNDLE]: 'infra/local/simulator/main.ts',
 };
 
+const startedAt = new Date();
 await Promise.all([
   // Names are kept, so that a stack trace in a log can be read.
   bundle(processes, {
@@ -57,3 +68,7 @@ await Promise.all([
     { packages: 'external', splitting: true, chunkNames: 'build/cli/[name]-[hash]' },
   ),
 ]);
+
+const stamp = join(PACKAGE_ROOT, BUILD_STAMP);
+await writeFile(stamp, '');
+await utimes(stamp, startedAt, startedAt);

@@ -8,3 +8,6 @@ export function bundlePath(name: string): string {
 
 export const SIMULATOR_BUNDLE = 'build/lab/simulator.js';
 export const CLI_BUNDLE = 'build/cli/main.js';
+
+/** Its time is the start of the last build that finished. bin/install-missing.js reads it. */
+export const BUILD_STAMP = 'build/.built';

@@ -2,9 +2,10 @@ import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stringify } from 'yaml';
+import { electionLease } from '../../../events/bridge/definition.ts';
 import { isTrue } from '../../../shared/conditions/conditions.ts';
 import type { KubeClient } from '../../../shared/kube/client.ts';
-import { configMaps, roleBindings } from '../../../shared/kube/kinds.ts';
+import { configMaps, leases, roleBindings } from '../../../shared/kube/kinds.ts';
 import { ANNOTATION, LABEL } from '../../../shared/resources/names.ts';
 import type { Settings } from '../../../shared/runtime/settings.ts';
 import { switchyardApp } from '../../charts/app.ts';
@@ -14,6 +15,7 @@ import { kubectl } from '../control-plane/kubectl.ts';
 import { triggers } from '../runner/kinds.ts';
 
 const READY_TIMEOUT_MS = 180_000;
+const RESUMED_BRIDGE_TIMEOUT_MS = 30_000;
 
 /** Writes the configuration and its manifests to the lab's folder, and returns where the manifests are. */
 export async function synthesize(dir: string, installation: Installation): Promise<string> {
@@ -37,6 +39,27 @@ export async function applyObjects(plane: ControlPlane, items: readonly object[]
     await kubectl(plane, ['apply', '-f', '-'], {
       input: JSON.stringify({ apiVersion: 'v1', kind: 'List', items }),
     });
+}
+
+/** For before any Pod runs: the last run's leader is gone, so nobody need wait out its term. */
+export async function releaseBridgeLease(client: KubeClient, settings: Settings): Promise<void> {
+  const lease = await client.get(leases, electionLease(settings));
+  if (lease?.spec?.holderIdentity)
+    await client.update(leases, { ...lease, spec: { ...lease.spec, holderIdentity: undefined } });
+}
+
+/** Whether a bridge came to lead. A person may have stopped it on purpose. */
+export async function awaitBridge(
+  client: KubeClient,
+  settings: Settings,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const deadline = performance.now() + RESUMED_BRIDGE_TIMEOUT_MS;
+  while (!(await client.get(leases, electionLease(settings)))?.spec?.holderIdentity) {
+    if (performance.now() > deadline) return false;
+    await sleep(100, undefined, { signal });
+  }
+  return true;
 }
 
 /** Resolves once events flow, and the functions have done what a new installation needs. */

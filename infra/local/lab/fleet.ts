@@ -5,6 +5,9 @@ import { LABEL } from '../../../shared/resources/names.ts';
 import { imageAuthoritySecret, type Settings } from '../../../shared/runtime/settings.ts';
 import type { SimulatorDescription, SwitchDescription } from '../simulator/simulator.ts';
 
+export const DEFAULT_FLEET_SIZE = 24;
+export const MAX_FLEET_SIZE = 5000;
+
 export const CREDENTIALS_SECRET = 'switch-credentials';
 export const AUTHORITY_SECRET = 'switch-ca';
 

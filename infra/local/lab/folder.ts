@@ -1,4 +1,5 @@
-import { readFile, writeFile } from 'node:fs/promises';
+import { existsSync, statSync } from 'node:fs';
+import { readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Draft } from '../../../shared/kube/objects.ts';
 import type { CiscoDevice } from '../../../shared/resources/cisco-device.ts';
@@ -33,6 +34,23 @@ export interface LabMemory {
 
 const MEMORY_FILE = 'lab-memory.json';
 
+/** A lab's first act in a folder is to take this lock, which leaves its name behind. */
+const LOCK = '.lab.lock';
+const REPLACED = ['kubeconfig', 'lab.json', 'manifests', 'pods', 'simulator', 'switchyard.yaml'];
+
+/** Refuses a folder in which a new lab would destroy something. */
+export function checkFolder(dir: string): void {
+  if (existsSync(dir) && !statSync(dir).isDirectory())
+    throw new Error(`${dir} is a file. Choose a folder for the lab.`);
+  if ([LOCK, MEMORY_FILE].some((name) => existsSync(join(dir, name)))) return;
+  const taken = REPLACED.filter((name) => existsSync(join(dir, name)));
+  if (taken.length > 0) {
+    throw new Error(
+      `${dir} holds no lab, and one would replace its ${taken.join(', ')}. Choose another folder.`,
+    );
+  }
+}
+
 export async function recall(dir: string): Promise<LabMemory | undefined> {
   try {
     return JSON.parse(await readFile(join(dir, MEMORY_FILE), 'utf8')) as LabMemory;
@@ -49,6 +67,12 @@ export async function record(
   memory: LabMemory,
   description: LabDescription,
 ): Promise<void> {
-  await writeFile(join(dir, MEMORY_FILE), JSON.stringify(memory));
-  await writeFile(join(dir, 'lab.json'), `${JSON.stringify(description, undefined, 2)}\n`);
+  await replaceJson(join(dir, MEMORY_FILE), memory);
+  await replaceJson(join(dir, 'lab.json'), description);
+}
+
+/** In one step, so that neither a reader nor a kill finds half a file. */
+async function replaceJson(path: string, value: object): Promise<void> {
+  await writeFile(`${path}.partial`, `${JSON.stringify(value, undefined, 2)}\n`);
+  await rename(`${path}.partial`, path);
 }

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { mkdir, readdir, readFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { digestOf } from '../../../shared/hashing/digest.ts';
@@ -11,12 +12,23 @@ import { findPrograms } from '../programs/find-programs.ts';
 import { startRunner, type Runner } from '../runner/runner.ts';
 import type { SimulatorDescription, Timings } from '../simulator/simulator.ts';
 import { APP_NAMESPACE, labInstallation } from './config.ts';
-import { applyManifests, applyObjects, awaitReadiness, synthesize } from './deploy.ts';
-import { deviceManifest, labFleet, secretManifests, type LabSwitch } from './fleet.ts';
-import { recall, record, type LabDescription } from './folder.ts';
+import {
+  applyManifests,
+  applyObjects,
+  awaitBridge,
+  awaitReadiness,
+  releaseBridgeLease,
+  synthesize,
+} from './deploy.ts';
+import {
+  DEFAULT_FLEET_SIZE,
+  deviceManifest,
+  labFleet,
+  secretManifests,
+  type LabSwitch,
+} from './fleet.ts';
+import { checkFolder, recall, record, type LabDescription } from './folder.ts';
 import { spawnSimulator } from './simulator-process.ts';
-
-export const DEFAULT_FLEET_SIZE = 24;
 
 export interface LabOptions {
   /** A folder that was used before resumes with its data. */
@@ -41,6 +53,8 @@ export interface Lab {
   readonly plane: ControlPlane;
   readonly runner: Runner;
   readonly simulator: SimulatorDescription;
+  /** The switches that this start gave a CiscoDevice. */
+  readonly added: readonly string[];
   /** Resolves, and never rejects, if a part of the lab ends unasked. */
   readonly failed: Promise<Error>;
   stop(): Promise<void>;
@@ -82,14 +96,19 @@ async function digestOfFolder(dir: string): Promise<string> {
   return digestOf(await Promise.all(files.map((file) => readFile(join(dir, file), 'utf8'))));
 }
 
+async function rejectOnAbort(signal: AbortSignal): Promise<never> {
+  if (!signal.aborted) await once(signal, 'abort');
+  throw signal.reason;
+}
+
 async function assemble(options: LabOptions, keep: Keep): Promise<Omit<Lab, 'stop'>> {
-  const {
-    dir,
-    configFile,
-    enroll = true,
-    onProgress,
-    signal = new AbortController().signal,
-  } = options;
+  const { dir, configFile, enroll = true, signal = new AbortController().signal } = options;
+  const onProgress = (message: string): void => options.onProgress?.(message);
+  const beginStep = (message: string): void => {
+    signal.throwIfAborted();
+    onProgress(message);
+  };
+  checkFolder(dir);
   const memory = await recall(dir);
   const fleet = fleetOf(options, memory?.fleet);
   const config = configFile ? readConfigFile(configFile) : (memory?.config ?? {});
@@ -103,17 +122,21 @@ async function assemble(options: LabOptions, keep: Keep): Promise<Omit<Lab, 'sto
   await mkdir(dir, { recursive: true });
   const lock = await lockDirectory(dir);
   keep({ stop: () => lock.release() });
-  const programs = await findPrograms({ onProgress });
+  // An installation may take minutes, and one that is cut short is begun anew.
+  const programs = await Promise.race([findPrograms({ onProgress }), rejectOnAbort(signal)]);
+  beginStep(`Starting ${fleet.length} simulated ${fleet.length === 1 ? 'switch' : 'switches'}`);
   const simulator = keep(await spawnSimulator(dir, fleet, options.timings));
-  const plane = keep(await startControlPlane({ dir, programs, onProgress }));
+  const plane = keep(await startControlPlane({ dir, programs, onProgress: beginStep }));
+  await releaseBridgeLease(plane.client, settings);
+  beginStep('Starting the stand-in for Knative');
   const image = { reference: installation.config.image, mounts: { [IMAGE_ROOT]: PACKAGE_ROOT } };
   const runner = keep(await startRunner({ dir, plane, image, idleMs: options.idleMs }));
 
-  onProgress?.('Applying the manifests');
   const manifests = await synthesize(dir, installation);
   const applied = await digestOfFolder(manifests);
   const [deviceNamespace = ''] = settings.deviceNamespaces;
   if (applied !== memory?.applied) {
+    beginStep('Applying the manifests');
     await applyManifests(plane, manifests);
     const secrets = settings.deviceNamespaces.flatMap((namespace) =>
       secretManifests(namespace, settings, simulator.description),
@@ -123,8 +146,11 @@ async function assemble(options: LabOptions, keep: Keep): Promise<Omit<Lab, 'sto
       ...secrets,
     ]);
   }
+  beginStep('Waiting for the bridge and the functions');
   // A resumed lab may be blocked on purpose, and must still come up.
   if (!memory) await awaitReadiness(plane.client, settings, signal);
+  else if (!(await awaitBridge(plane.client, settings, signal)))
+    onProgress(`No bridge is running, so no event flows. See ${join(dir, 'logs')}`);
 
   const ports = new Map(simulator.description.switches.map((each) => [each.name, each]));
   const devices = fleet.flatMap((member) => {
@@ -138,11 +164,11 @@ async function assemble(options: LabOptions, keep: Keep): Promise<Omit<Lab, 'sto
       : [];
   });
   const enrolled = memory?.enrolled ?? 0;
-  if (enroll)
-    await applyObjects(
-      plane,
-      devices.slice(enrolled).map(({ manifest }) => manifest),
-    );
+  const added = enroll ? devices.slice(enrolled) : [];
+  await applyObjects(
+    plane,
+    added.map(({ manifest }) => manifest),
+  );
 
   const description: LabDescription = {
     kubectl: programs.kubectl,
@@ -168,6 +194,7 @@ async function assemble(options: LabOptions, keep: Keep): Promise<Omit<Lab, 'sto
     plane,
     runner,
     simulator: simulator.description,
+    added: added.map(({ name }) => name),
     failed: Promise.race([plane.failed, simulator.ended]),
   };
 }

@@ -1,0 +1,83 @@
+import { hasFailed, hasSucceeded } from '../../shared/campaigns/progress.ts';
+import { isTrue } from '../../shared/conditions/conditions.ts';
+import type { CiscoDevice } from '../../shared/resources/cisco-device.ts';
+import { LABEL } from '../../shared/resources/names.ts';
+import type { Rollout } from '../../shared/resources/rollout.ts';
+import type { Upgrade, UpgradePhase } from '../../shared/resources/upgrade.ts';
+
+export type SwitchState =
+  'enrolling' | 'enrolled' | 'copying' | 'staged' | 'rebooting' | 'upgraded' | 'blocked' | 'failed';
+
+export interface Tile {
+  readonly name: string;
+  readonly site: string;
+  readonly state: SwitchState;
+  readonly version: string;
+}
+
+/** All that the demo shows of the fleet at one moment. */
+export interface Board {
+  readonly tiles: readonly Tile[];
+  readonly campaign?: {
+    readonly phase: string;
+    readonly message: string;
+    readonly version: string;
+    readonly maxDownPerSite?: number;
+  };
+}
+
+const STATES: Partial<Record<UpgradePhase, SwitchState>> = {
+  Staging: 'copying',
+  Transferring: 'copying',
+  Validating: 'copying',
+  Activating: 'rebooting',
+  AwaitingReachability: 'rebooting',
+  Verifying: 'rebooting',
+  RollingBack: 'rebooting',
+};
+
+export function boardOf(
+  devices: readonly CiscoDevice[],
+  upgrades: readonly Upgrade[],
+  rollout: Rollout | undefined,
+): Board {
+  const tiles = devices.map((device): Tile => {
+    const { name, labels } = device.metadata;
+    const upgrade = upgrades.find(({ spec }) => spec.deviceRef.name === name);
+    const version = upgrade?.status?.runningVersion ?? device.status?.softwareVersion;
+    return {
+      name,
+      site: labels?.[LABEL.site] ?? '',
+      state: (upgrade && upgradeState(upgrade)) ?? enrollmentState(device),
+      version: shortVersion(version),
+    };
+  });
+  return {
+    tiles: tiles.sort((a, b) => a.name.localeCompare(b.name)),
+    campaign: rollout && {
+      phase: rollout.status?.phase ?? 'Planning',
+      message: rollout.status?.message ?? '',
+      version: shortVersion(rollout.spec.plan.targetVersion),
+      maxDownPerSite: rollout.spec.plan.budgets.domains?.find(
+        ({ topologyKey }) => topologyKey === LABEL.site,
+      )?.maxUnavailable,
+    },
+  };
+}
+
+function upgradeState(upgrade: Upgrade): SwitchState | undefined {
+  const { phase = 'Pending', blocked, stagedVersion } = upgrade.status ?? {};
+  if (hasFailed(upgrade)) return 'failed';
+  if (hasSucceeded(upgrade)) return 'upgraded';
+  if (blocked) return 'blocked';
+  return stagedVersion && STATES[phase] !== 'rebooting' ? 'staged' : STATES[phase];
+}
+
+function enrollmentState(device: CiscoDevice): SwitchState {
+  if (isTrue(device, 'Ready')) return 'enrolled';
+  return device.status?.phase === 'Error' ? 'blocked' : 'enrolling';
+}
+
+export function shortVersion(version = ''): string {
+  return version.split('.').slice(0, 3).join('.');
+}

@@ -1,0 +1,52 @@
+import { existsSync } from 'node:fs';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { labFleet } from '../../infra/local/lab/fleet.ts';
+import { untilAborted, withLab } from '../lab/session.ts';
+import { judge, readEvidence } from './evidence.ts';
+import { describeNextSteps, prepareNextSteps } from './next-steps.ts';
+import { openScreen } from './screen.ts';
+import { enrollAndUpgrade } from './tour.ts';
+
+export interface DemoOptions {
+  readonly once?: boolean;
+  readonly devices: number;
+}
+
+/** Each run has a folder of its own, which only a failure leaves behind. */
+export async function demo(
+  { once, devices }: DemoOptions,
+  interrupted: AbortSignal,
+): Promise<void> {
+  const dir = await mkdtemp(join(tmpdir(), 'switchyard-demo-'));
+  const fleet = labFleet(devices);
+  const screen = openScreen(process.stdout);
+  const onProgress = (message: string): void => screen.step(message);
+  let keepsLogs = false;
+  try {
+    await withLab(
+      { dir, fleet, enroll: false, signal: interrupted, onProgress },
+      async (lab, signal) => {
+        const { simulatorUrl, image, deviceNamespace } = lab.description;
+        await enrollAndUpgrade(lab, screen, signal);
+        screen.close();
+        console.log(judge(await readEvidence(simulatorUrl), fleet, image.version));
+        if (once) {
+          console.log('Without --once, the lab stays up for kubectl and a campaign of your own.');
+          return;
+        }
+        await prepareNextSteps(lab);
+        console.log(describeNextSteps(dir, deviceNamespace));
+        await untilAborted(signal);
+      },
+    );
+  } catch (error) {
+    keepsLogs = !interrupted.aborted && existsSync(join(dir, 'logs'));
+    throw error;
+  } finally {
+    screen.close();
+    if (keepsLogs) console.error(`The lab's logs are kept in ${join(dir, 'logs')}.`);
+    else await rm(dir, { recursive: true, force: true });
+  }
+}

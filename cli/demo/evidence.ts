@@ -1,0 +1,46 @@
+import type { DeviceSummary, TimelineEntry } from '../../infra/local/simulator/simulator.ts';
+import { shortVersion, type Tile } from './board.ts';
+
+export interface Evidence {
+  readonly switches: readonly Pick<DeviceSummary, 'name' | 'up' | 'version' | 'reboots'>[];
+  readonly timeline: readonly Pick<TimelineEntry, 'device' | 'event'>[];
+}
+
+export async function readEvidence(simulatorUrl: string): Promise<Evidence> {
+  const read = async <T>(path: string): Promise<T> =>
+    (await fetch(simulatorUrl + path)).json() as Promise<T>;
+  return { switches: await read('/devices'), timeline: await read('/timeline') };
+}
+
+/** Sums up the switches' own record, or throws if it contradicts the campaign's success. */
+export function judge(
+  { switches, timeline }: Evidence,
+  places: readonly Pick<Tile, 'name' | 'site'>[],
+  version: string,
+): string {
+  const wrong = switches.find(
+    (each) =>
+      !each.up || shortVersion(each.version) !== shortVersion(version) || each.reboots !== 1,
+  );
+  if (wrong) {
+    throw new Error(
+      `The campaign reports success, but ${wrong.name} is ${wrong.up ? 'up' : 'down'} on ${wrong.version} after ${wrong.reboots} reboots.`,
+    );
+  }
+  const sites = new Map(places.map(({ name, site }) => [name, site]));
+  const down = new Map<string | undefined, string>();
+  let most = 0;
+  for (const { device, event } of timeline) {
+    const site = sites.get(device);
+    const other = down.get(site);
+    if (event === 'down' && other)
+      throw new Error(`${device} and ${other} were down together, against their site's budget.`);
+    if (event === 'down') down.set(site, device);
+    if (event === 'up') down.delete(site);
+    most = Math.max(most, down.size);
+  }
+  return [
+    `The simulator confirms it: ${switches.length} of ${switches.length} run ${shortVersion(version)}, each after one reboot.`,
+    `Most down at one time: ${most}, and never two in one site.`,
+  ].join('\n');
+}

@@ -1,0 +1,50 @@
+import { mkdir, symlink, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { ADMIN } from '../../infra/local/control-plane/components.ts';
+import type { Lab } from '../../infra/local/lab/lab.ts';
+import type { Image } from '../../infra/local/simulator/simulator.ts';
+import { CAMPAIGN_FILE, exampleCampaign, OWN_CAMPAIGN } from '../lab/example-campaign.ts';
+
+const NEXT_VERSION = '17.18.01';
+
+/** Puts a kubectl and a campaign for a still newer image into the lab's folder. */
+export async function prepareNextSteps(lab: Lab): Promise<void> {
+  const { simulatorUrl, kubectl } = lab.description;
+  const response = await fetch(`${simulatorUrl}/images/${NEXT_VERSION}`);
+  if (!response.ok)
+    throw new Error(`The simulator has no image ${NEXT_VERSION}: ${await response.text()}`);
+  const campaign = await exampleCampaign(lab, OWN_CAMPAIGN, (await response.json()) as Image);
+  await writeFile(join(lab.dir, CAMPAIGN_FILE), campaign);
+  await mkdir(join(lab.dir, 'bin'));
+  await symlink(kubectl, join(lab.dir, 'bin', 'kubectl'));
+}
+
+/** The indented lines are commands, which work when pasted in order. */
+export function describeNextSteps(dir: string, namespace: string): string {
+  const rollout = `xerollout/${OWN_CAMPAIGN}`;
+  return `
+The lab stays up until Ctrl-C, which removes it. In another terminal:
+
+    LAB=${shellWord(dir)}
+    export KUBECONFIG="$LAB/kubeconfig" PATH="$LAB/bin:$PATH"
+    kubectl config set-context --current --namespace ${namespace}
+    kubectl get nodes,ciscodevices
+
+Plan your own campaign, to ${NEXT_VERSION}, from a filled-in examples/${CAMPAIGN_FILE}:
+
+    kubectl apply -f "$LAB/${CAMPAIGN_FILE}"
+    kubectl wait ${rollout} --for condition=Planned
+    HASH=$(kubectl get ${rollout} -ojsonpath={.status.frozenPlan.hash})
+
+Approve that plan, and follow what happens:
+
+    kubectl patch ${rollout} --type merge -p "spec: {approval: {
+      planHash: '$HASH', approvedBy: ${ADMIN.user},
+      approvedAt: '$(date -u +%FT%TZ)'}}"
+    npx switchyard events --dir "$LAB"
+`;
+}
+
+function shellWord(text: string): string {
+  return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}

@@ -1,0 +1,96 @@
+import { styleText } from 'node:util';
+import type { Board, SwitchState, Tile } from './board.ts';
+
+type Style = Parameters<typeof styleText>[0];
+export type Paint = (style: Style, text: string) => string;
+
+export const withColour: Paint = (style, text) => styleText(style, text, { validateStream: false });
+export const withoutColour: Paint = (_, text) => text;
+
+const INDENT = '  ';
+const WIDTH = 76;
+const COLUMN = WIDTH / 4;
+const BAR = 36;
+
+/** Each state has a mark and a word of its own, so that colour only repeats them. */
+const LOOKS: Record<SwitchState, { mark: string; style: Style }> = {
+  enrolling: { mark: '·', style: 'dim' },
+  enrolled: { mark: '○', style: 'reset' },
+  copying: { mark: '↓', style: 'cyan' },
+  staged: { mark: '◆', style: 'blue' },
+  rebooting: { mark: '↻', style: 'yellow' },
+  upgraded: { mark: '✓', style: 'green' },
+  blocked: { mark: '!', style: 'magenta' },
+  failed: { mark: '✗', style: 'red' },
+};
+
+/** The live view, within 80 columns: two bars, a column for each site, and the campaign's status. */
+export function renderBoard(board: Board, paint: Paint): string {
+  const { tiles, campaign } = board;
+  const enrolled = tiles.filter(({ state, version }) => state !== 'enrolling' && version).length;
+  const upgraded = tiles.filter(({ state }) => state === 'upgraded').length;
+  const goal = campaign ? `  to ${campaign.version}` : '';
+  const lines = [
+    '',
+    `Enrolled  ${bar(enrolled, tiles.length, paint)}`,
+    `Upgraded  ${bar(upgraded, tiles.length, paint)}${goal}`,
+    '',
+    ...siteColumns(board, paint),
+    '',
+    campaign ? clip(`${campaign.phase}. ${campaign.message}`, WIDTH) : '',
+    '',
+  ];
+  return lines.map((line) => (INDENT + line).trimEnd()).join('\n');
+}
+
+function bar(done: number, total: number, paint: Paint): string {
+  const filled = total && Math.floor((BAR * done) / total);
+  const count = `${String(done).padStart(String(total).length)}/${total}`;
+  return `${paint('green', '█'.repeat(filled))}${paint('dim', '░'.repeat(BAR - filled))}  ${count}`;
+}
+
+function siteColumns({ tiles, campaign }: Board, paint: Paint): string[] {
+  const cell = (style: Style, text: string): string => {
+    const shown = clip(text, COLUMN - 1);
+    return paint(style, shown) + ' '.repeat(COLUMN - shown.length);
+  };
+  const columns = [...new Set(tiles.map(({ site }) => site))].map((site) => {
+    const members = tiles.filter((tile) => tile.site === site);
+    const down = members.filter(({ state }) => state === 'rebooting').length;
+    const budget = campaign?.maxDownPerSite;
+    return [
+      cell('bold', site),
+      cell('dim', budget ? `${down} down, ${budget} allowed` : ''),
+      ...members.map((tile) => cell(LOOKS[tile.state].style, label(tile))),
+    ];
+  });
+  const height = Math.max(0, ...columns.map((column) => column.length));
+  return Array.from({ length: height }, (_, row) =>
+    columns.map((column) => column[row] ?? ' '.repeat(COLUMN)).join(''),
+  );
+}
+
+function label({ name, site, state, version }: Tile): string {
+  const word = state === 'enrolled' || state === 'upgraded' ? version : state;
+  return `${name.replace(`${site}-`, '')} ${LOOKS[state].mark} ${word}`;
+}
+
+function clip(text: string, width: number): string {
+  const line = text.replace(/\p{Cc}/gu, ' ');
+  return line.length > width ? `${line.slice(0, width - 1)}…` : line;
+}
+
+/** What changed, as plain lines for a log. */
+export function describeChanges(before: Board, after: Board): string[] {
+  const earlier = new Map(before.tiles.map(({ name, state }) => [name, state]));
+  const lines = after.tiles
+    .filter(({ name, state }) => state !== (earlier.get(name) ?? 'enrolling'))
+    .map(({ name, state, version }) => {
+      const detail = { enrolled: `, running ${version}`, upgraded: ` to ${version}` };
+      return `${name} ${state}${state === 'enrolled' || state === 'upgraded' ? detail[state] : ''}`;
+    });
+  const { campaign } = after;
+  if (campaign && campaign.phase !== before.campaign?.phase)
+    lines.push(`Campaign: ${campaign.phase}. ${campaign.message}`.trimEnd());
+  return lines;
+}

@@ -1,0 +1,69 @@
+import { createLogUpdate } from 'log-update';
+import type { Board } from './board.ts';
+import { describeChanges, renderBoard, withColour, withoutColour } from './render.ts';
+
+export interface Screen {
+  /** Says what the demo does now. The step before it is over. */
+  step(message: string): void;
+  show(board: Board): void;
+  /** Leaves the last frame standing. Later calls do nothing. */
+  close(): void;
+}
+
+const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
+const FRAME_MS = 125;
+
+export function openScreen(output: NodeJS.WriteStream): Screen {
+  const startedAt = performance.now();
+  const clock = (): string => {
+    const seconds = Math.floor((performance.now() - startedAt) / 1000);
+    return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`;
+  };
+  const canRedraw = output.isTTY && process.env.TERM !== 'dumb';
+  return canRedraw ? liveScreen(output, clock) : plainScreen(clock);
+}
+
+function plainScreen(clock: () => string): Screen {
+  const print = (line: string): void => console.log(`${clock()}  ${line}`);
+  let shown: Board = { tiles: [] };
+  return {
+    step: print,
+    show(board) {
+      for (const line of describeChanges(shown, board)) print(line);
+      shown = board;
+    },
+    close: () => undefined,
+  };
+}
+
+function liveScreen(output: NodeJS.WriteStream, clock: () => string): Screen {
+  const update = createLogUpdate(output);
+  const paint = output.hasColors() ? withColour : withoutColour;
+  let step: string | undefined;
+  let board: Board | undefined;
+  let frame = 0;
+  let isClosed = false;
+
+  const draw = (mark: string): void => {
+    const heading = `${paint('dim', clock())} ${mark} ${step ?? ''}`;
+    update(board ? `${heading}\n${renderBoard(board, paint)}` : heading);
+  };
+  const spin = (): void => draw(paint('cyan', SPINNER.charAt(frame++ % SPINNER.length)));
+  const timer = setInterval(spin, FRAME_MS);
+  return {
+    step(message) {
+      if (isClosed) return;
+      if (step) update.persist(`${paint('dim', clock())} ${paint('green', '✓')} ${step}`);
+      step = message;
+      spin();
+    },
+    show: (latest) => (board = latest),
+    close() {
+      if (isClosed) return;
+      isClosed = true;
+      clearInterval(timer);
+      draw(board?.campaign?.phase === 'Succeeded' ? paint('green', '✓') : paint('red', '✗'));
+      update.done();
+    },
+  };
+}

@@ -1,0 +1,62 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Lab } from '../../infra/local/lab/lab.ts';
+import { findCondition, isTrue, listSome } from '../../shared/conditions/conditions.ts';
+import { AWAITING_OBSERVATION } from '../../shared/fleet/observation.ts';
+import { Mirror } from '../../shared/kube/mirror.ts';
+import type { CiscoDevice } from '../../shared/resources/cisco-device.ts';
+import { devices } from '../../shared/resources/kinds.ts';
+
+/** Some blocks lift by themselves in a new lab, so one counts only when it has stood this long. */
+const BLOCK_STANDS_MS = 15_000;
+const SILENCE_MS = 90_000;
+
+const NO_STATUS = { reason: 'NoStatus', message: "No function has answered. See the lab's logs." };
+
+/** Waits until these switches are Ready, or have stopped getting closer. Returns why some are not. */
+export async function awaitEnrollment(
+  { plane, description }: Lab,
+  names: readonly string[],
+  signal: AbortSignal,
+): Promise<string[]> {
+  const namespace = description.deviceNamespace;
+  let changedAt = performance.now();
+  const mirror = new Mirror(plane.client, devices, {
+    selection: { namespace },
+    onChange(device, previous) {
+      if (reasonOf(device) !== reasonOf(previous)) changedAt = performance.now();
+    },
+  });
+  const done = new AbortController();
+  try {
+    await mirror.start(AbortSignal.any([signal, done.signal]));
+    for (;;) {
+      const waiting = names
+        .flatMap((name) => mirror.get({ namespace, name }) ?? [])
+        .filter((device) => !isTrue(device, 'Ready'));
+      const patienceMs = waiting.every(isBlocked) ? BLOCK_STANDS_MS : SILENCE_MS;
+      if (waiting.length === 0 || performance.now() - changedAt > patienceMs)
+        return explainUnenrolled(waiting);
+      await sleep(100, undefined, { signal });
+    }
+  } finally {
+    done.abort();
+  }
+}
+
+function reasonOf(device: CiscoDevice | undefined): string {
+  return (findCondition(device, 'Ready') ?? NO_STATUS).reason;
+}
+
+function isBlocked(device: CiscoDevice): boolean {
+  return ![NO_STATUS.reason, AWAITING_OBSERVATION.reason].includes(reasonOf(device));
+}
+
+/** One line for each reason. */
+export function explainUnenrolled(waiting: readonly CiscoDevice[]): string[] {
+  return [...new Set(waiting.map(reasonOf))].map((reason) => {
+    const alike = waiting.filter((device) => reasonOf(device) === reason);
+    const names = listSome(alike.map(({ metadata }) => metadata.name));
+    const { message } = findCondition(alike[0], 'Ready') ?? NO_STATUS;
+    return `${names} did not enroll (${reason}): ${message}`;
+  });
+}

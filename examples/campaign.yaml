@@ -1,0 +1,47 @@
+# Upgrades every cat9k switch in a namespace: a canary first, then one switch per site at a time.
+# Nothing happens until someone approves the plan's hash; docs/campaigns.md shows how.
+#
+# The copy in examples/ has placeholders, which envsubst can fill. A lab writes a filled-in copy to
+# its folder.
+apiVersion: ops.cisco.vk/v1alpha1
+kind: IOSXESoftwareRollout
+metadata:
+  name: ${NAME}
+  namespace: ${NAMESPACE}
+spec:
+  control:
+    revision: 0
+  plan:
+    # Your username, as `kubectl auth whoami` gives it.
+    requestedBy: '${REQUESTED_BY}'
+    requestedAt: '${REQUESTED_AT}'
+    targets:
+      selector:
+        matchLabels:
+          operations.cisco.vk/image-family: cat9k
+    targetVersion: '${VERSION}'
+    image:
+      imageFamily: cat9k
+      sha256: '${IMAGE_SHA256}'
+      sources:
+        - name: mirror
+          priority: 0
+          url: '${IMAGE_URL}'
+    canaries:
+      - name: c9300
+        devices: [amsterdam-01]
+    budgets:
+      maxConcurrentTransfers: 4
+      maxUnavailable: 4
+      domains:
+        - topologyKey: topology.cisco.vk/site
+          maxConcurrentTransfers: 1
+          maxUnavailable: 1
+    workloads:
+      policy: BlockIfRunning
+    # These suit a lab. For real switches, keep the defaults: a pause after the canary, and soaks of
+    # 600 and 300 seconds.
+    pauseAfterCanary: false
+    health:
+      canarySoakSeconds: 0
+      waveSoakSeconds: 0
