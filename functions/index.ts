@@ -1,5 +1,6 @@
 import type { FunctionDefinition } from '../shared/runtime/definition.ts';
 import { access } from './access/definition.ts';
+import { audit } from './audit/definition.ts';
 import { campaign } from './campaign/definition.ts';
 import { ledger } from './ledger/definition.ts';
 import { observe } from './observe/definition.ts';
@@ -9,6 +10,7 @@ import { upgradeStep } from './upgrade-step/definition.ts';
 
 export const FUNCTIONS: readonly FunctionDefinition[] = [
   projection,
+  audit,
   access,
   campaign,
   ledger,

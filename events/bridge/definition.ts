@@ -2,7 +2,13 @@ import { configMaps, leases } from '../../shared/kube/kinds.ts';
 import type { ObjectKey } from '../../shared/kube/objects.ts';
 import { allow, allowOne, type Permission } from '../../shared/runtime/definition.ts';
 import type { Settings } from '../../shared/runtime/settings.ts';
-import { governanceKind, rbacKinds } from './kinds/authority.ts';
+import {
+  admissionKinds,
+  boundaryKind,
+  governanceKind,
+  legacyAccountKind,
+  rbacKinds,
+} from './kinds/authority.ts';
 import { rolloutKind, upgradeKind } from './kinds/campaigns.ts';
 import { deviceKind, leaseKind, nodeKind } from './kinds/fleet.ts';
 import type { WatchedKind } from './watched-kind.ts';
@@ -17,7 +23,10 @@ export function watchedKinds(settings: Settings): WatchedKind[] {
     leaseKind(settings),
     rolloutKind(settings),
     upgradeKind(settings),
+    boundaryKind(settings),
+    legacyAccountKind(settings),
     ...rbacKinds(settings),
+    ...admissionKinds,
   ];
 }
 

@@ -1,52 +1,50 @@
-import {
-  accountFor,
-  bindingNamespace,
-  DUTY_REACH,
-  workerRoleName,
-} from '../../shared/fleet/worker-roles.ts';
-import { clusterRoleBindings, roleBindings, type RoleBinding } from '../../shared/kube/kinds.ts';
-import type { Draft, ObjectKey, Resource } from '../../shared/kube/objects.ts';
-import { LABEL } from '../../shared/resources/names.ts';
-import { WORKER_DUTIES } from '../../shared/runtime/definition.ts';
-import type { Settings } from '../../shared/runtime/settings.ts';
-import { create, remove, update, type Write } from '../../shared/runtime/writes.ts';
+import { trustFacts } from '../../events/catalog/facts/trust.ts';
+import type { Fact } from '../../shared/facts/outbox.ts';
+import { pods } from '../../shared/kube/kinds.ts';
+import type { AccessRecord } from '../../shared/resources/trust-boundary.ts';
+import { remove, type Write } from '../../shared/runtime/writes.ts';
+import { recordOn } from '../../shared/trust/record.ts';
+import { installationOf } from '../../shared/trust/release.ts';
+import { bindingWrites } from './bindings.ts';
+import { decideLegacy } from './legacy.ts';
+import type { AccessState } from './state.ts';
+import { firstProgress, mayBindWriters, nextProgress, type Progress } from './transition.ts';
 
-export interface WorkerBinding {
-  readonly resource: Resource<RoleBinding>;
-  readonly key: ObjectKey;
-  /** Absent when no profile calls for it. */
-  readonly wanted?: Draft<RoleBinding>;
-}
+/** One step at a time: bindings and Pods only ever follow what is already on record. */
+export function decideAccess(state: AccessState): Write[] {
+  const recorded = state.boundary.status?.access;
+  if (!recorded) return record(state, firstProgress(state));
 
-/** Every binding that a device namespace's workers could have. */
-export function workerBindings(settings: Settings, deviceNamespace: string): WorkerBinding[] {
-  return WORKER_DUTIES.flatMap((duty) =>
-    DUTY_REACH[duty].map((reach) => {
-      const role = workerRoleName(settings, duty, reach);
-      const key = {
-        name: `${role}-${deviceNamespace}`,
-        namespace: bindingNamespace(settings, reach, deviceNamespace),
-      };
-      const account = accountFor(settings, duty);
-      const wanted = account && {
-        metadata: {
-          ...key,
-          labels: { [LABEL.managedBy]: settings.name, [LABEL.deviceNamespace]: deviceNamespace },
-        },
-        roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name: role },
-        subjects: [{ kind: 'ServiceAccount', namespace: deviceNamespace, name: account.name }],
-      };
-      return { resource: key.namespace ? roleBindings : clusterRoleBindings, key, wanted };
-    }),
+  const bindings = bindingWrites(state, recorded.granted, mayBindWriters(state, recorded));
+  if (bindings.length > 0) return bindings;
+
+  const next = nextProgress(state, recorded);
+  const legacy =
+    state.legacy && decideLegacy(state.legacy, state.trusted && next.phase === 'Bound');
+  const status = record(state, next, legacy?.message);
+  if (status.length > 0) return status;
+
+  const doomed = state.pods.filter(({ metadata }) =>
+    recorded.replacing?.some(({ uid }) => uid === metadata.uid),
   );
+  return [...doomed.flatMap((pod) => remove(pods, pod)), ...(legacy?.writes ?? [])];
 }
 
-export function decideBinding(
-  { resource, wanted }: WorkerBinding,
-  current: RoleBinding | undefined,
-): Write[] {
-  if (!current) return wanted ? create(resource, wanted) : [];
-  // A binding's role cannot be changed, so a wrong one is made anew.
-  if (current.roleRef.name !== wanted?.roleRef.name) return remove(resource, current);
-  return update(resource, current, { ...current, subjects: wanted.subjects });
+function record({ settings, boundary }: AccessState, next: Progress, legacy?: string): Write[] {
+  const access: AccessRecord = {
+    ...next,
+    installation: installationOf(settings),
+    profiles: {
+      appHosting: settings.appHosting.accessMode,
+      networkManagement: settings.networkManagement.accessMode,
+    },
+    legacy,
+  };
+  return recordOn(boundary, { access }, factsOf(boundary.status?.access, next));
+}
+
+function factsOf(previous: AccessRecord | undefined, { phase, granted }: Progress): Fact[] {
+  if (previous?.phase === phase) return [];
+  if (phase === 'Withdrawn') return [trustFacts.withdrawn.of({})];
+  return phase === 'Bound' ? [trustFacts.bound.of({ granted })] : [];
 }

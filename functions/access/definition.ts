@@ -4,19 +4,35 @@ import {
   clusterRoleBindings,
   clusterRoles,
   configMaps,
+  leases,
+  pods,
   roleBindings,
+  serviceAccounts,
 } from '../../shared/kube/kinds.ts';
+import { upgrades } from '../../shared/resources/kinds.ts';
 import { NODE_LEASE_NAMESPACE } from '../../shared/resources/names.ts';
-import { allow, WORKER_DUTIES, type FunctionDefinition } from '../../shared/runtime/definition.ts';
+import { trustBoundaries } from '../../shared/resources/trust-boundary.ts';
+import {
+  allow,
+  allowOne,
+  allowStatus,
+  WORKER_DUTIES,
+  type FunctionDefinition,
+} from '../../shared/runtime/definition.ts';
+import { boundaryPermissions } from '../../shared/trust/boundary.ts';
+import { LEGACY_ACCOUNT } from '../../shared/trust/subjects.ts';
+import { POD_CONTROLLERS } from './legacy.ts';
 
 const OWN = ['get', 'create', 'update', 'delete'];
 
 export const access: FunctionDefinition = {
   name: 'access',
-  summary: 'Binds the worker accounts to the fixed roles that their profiles call for.',
+  summary:
+    'Binds the worker accounts as their profiles and the audit allow, and removes the legacy account.',
   workload: 'service',
   subscriptions: ({ name }) => [
-    onChange(configMaps, ['policy', 'installation'], { role: 'policy' }),
+    onChange(trustBoundaries, ['access']),
+    onChange(configMaps, ['installation'], { role: 'policy' }),
     onChange(roleBindings, ['grant'], { managedby: name }),
     onChange(clusterRoleBindings, ['grant'], { managedby: name }),
   ],
@@ -24,7 +40,17 @@ export const access: FunctionDefinition = {
     allow('devices', roleBindings, ...OWN),
     allow('mutation-leases', roleBindings, ...OWN),
     allow({ namespace: NODE_LEASE_NAMESPACE }, roleBindings, ...OWN),
-    allow('cluster', clusterRoleBindings, ...OWN),
+    allow('cluster', clusterRoleBindings, ...OWN, 'list'),
+    ...boundaryPermissions(settings),
+    allow({ namespace: settings.systemNamespace }, trustBoundaries, 'update'),
+    allowStatus({ namespace: settings.systemNamespace }, trustBoundaries),
+    allowOne(settings.policy, configMaps, 'get'),
+    allowOne(settings.checkpoint, configMaps, 'get'),
+    allow('devices', upgrades, 'list'),
+    allow('mutation-leases', leases, 'list'),
+    allow('devices', pods, 'list', 'delete'),
+    ...POD_CONTROLLERS.map((resource) => allow('devices', resource, 'list')),
+    { ...allow('devices', serviceAccounts, 'delete'), names: [LEGACY_ACCOUNT] },
     {
       ...allow('cluster', clusterRoles, 'bind'),
       names: WORKER_DUTIES.flatMap((duty) =>

@@ -1,14 +1,20 @@
 import { converge } from '../../shared/runtime/converge.ts';
 import { serve } from '../../shared/runtime/serve.ts';
-import { decideBinding, workerBindings } from './decide.ts';
+import { BoundaryReader } from '../../shared/trust/boundary.ts';
+import { decideAccess } from './decide.ts';
+import { readAccessState } from './state.ts';
 
-await serve('access', (context) => ({
-  keysFor: () => [...context.settings.deviceNamespaces],
-  reconcile: (namespace) =>
-    converge(context, async (view) => {
-      const writes = workerBindings(context.settings, namespace).map(async (binding) =>
-        decideBinding(binding, await view.get(binding.resource, binding.key)),
-      );
-      return (await Promise.all(writes)).flat();
-    }),
-}));
+await serve('access', (context) => {
+  const { deviceNamespaces } = context.settings;
+  const reader = new BoundaryReader(context.client, context.settings);
+  return {
+    keysFor: ({ extensions: { devicenamespace } }) =>
+      deviceNamespaces.filter((each) => each === (devicenamespace ?? each)),
+    // Each step rests on reads made after the step before, so none comes from the view's cache.
+    reconcile: (namespace) =>
+      converge(context, async () => {
+        const state = await readAccessState(context, reader, namespace);
+        return state ? decideAccess(state) : [];
+      }),
+  };
+});

@@ -10,6 +10,11 @@ import {
   rolloutSpecSchema,
   rolloutStatusSchema,
 } from '../../shared/resources/rollout.ts';
+import {
+  trustBoundaries,
+  trustBoundarySpecSchema,
+  trustBoundaryStatusSchema,
+} from '../../shared/resources/trust-boundary.ts';
 import { upgradeSpecSchema, upgradeStatusSchema } from '../../shared/resources/upgrade.ts';
 
 interface Column {
@@ -93,6 +98,21 @@ export const CUSTOM_RESOURCES: readonly CustomResource[] = [
         priority: 1,
       },
       MESSAGE,
+    ],
+  },
+  {
+    resource: trustBoundaries,
+    shortName: 'boundary',
+    description:
+      "The audit's verdict on one device namespace, and the state of its workers' access. Switchyard creates it.",
+    spec: trustBoundarySpecSchema,
+    status: trustBoundaryStatusSchema,
+    columns: [
+      { name: 'Audit', jsonPath: '.status.audit.result' },
+      { name: 'Access', jsonPath: '.status.access.phase' },
+      { name: 'Network', jsonPath: '.status.access.profiles.networkManagement' },
+      { name: 'Apps', jsonPath: '.status.access.profiles.appHosting' },
+      { name: 'Message', jsonPath: '.status.audit.message', priority: 1 },
     ],
   },
 ];

@@ -1,10 +1,10 @@
 import { Chart } from 'cdk8s';
 import { k8s } from 'cdk8s-plus-34';
 import type { Construct } from 'constructs';
-import { shortDigestOf } from '../../shared/hashing/digest.ts';
 import { ANNOTATION } from '../../shared/resources/names.ts';
 import { POLICY_KEY } from '../../shared/resources/policy.ts';
 import { mutationLeaseNamespaces } from '../../shared/runtime/settings.ts';
+import { installationOf } from '../../shared/trust/release.ts';
 import type { Installation } from './config/installation.ts';
 import { commonLabels } from './labels.ts';
 
@@ -30,7 +30,7 @@ export class FoundationChart extends Chart {
       [ANNOTATION.appHostingAccount]: settings.appHosting.name,
       [ANNOTATION.networkAccount]: settings.networkManagement.name,
       [ANNOTATION.leaseNamespace]: settings.leaseNamespace,
-      [ANNOTATION.installation]: shortDigestOf(settings),
+      [ANNOTATION.installation]: installationOf(settings),
     };
     new k8s.KubeConfigMap(this, 'policy', {
       metadata: { ...settings.policy, annotations },

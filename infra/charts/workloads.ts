@@ -17,6 +17,7 @@ import {
 } from './knative.ts';
 import { commonLabels, podLabels } from './labels.ts';
 import { processPod } from './pod.ts';
+import { releaseEnv } from './release.ts';
 
 const BROKER_INGRESS = 'http://broker-ingress.knative-eventing.svc.cluster.local';
 const MAX_NAME_LENGTH = 63;
@@ -63,7 +64,9 @@ export class WorkloadChart extends Chart {
     const { settings } = this.#installation;
     const name = `${settings.name}-${definition.name}`;
     const labels = podLabels(settings, definition.name);
-    const pod = processPod(this.#installation, definition.name, account);
+    const pod = processPod(this.#installation, definition.name, account, {
+      env: releaseEnv(this, definition),
+    });
     const id = `${definition.name}-${namespace}`;
     if (definition.workload === 'job') {
       new JobSink(this, id, {

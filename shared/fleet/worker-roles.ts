@@ -1,6 +1,9 @@
+import type { RoleBinding } from '../kube/kinds.ts';
+import { formatKey, type ObjectKey } from '../kube/objects.ts';
 import { NODE_LEASE_NAMESPACE } from '../resources/names.ts';
-import type { Scope, WorkerDuty } from '../runtime/definition.ts';
+import { WORKER_DUTIES, type Scope, type WorkerDuty } from '../runtime/definition.ts';
 import type { Settings, WorkerAccount } from '../runtime/settings.ts';
+import { bindsOnly } from '../trust/subjects.ts';
 
 /** Where each duty has a fixed ClusterRole bound. */
 export const DUTY_REACH = {
@@ -19,14 +22,28 @@ export function workerRoleName(settings: Settings, duty: WorkerDuty, reach: Reac
   return `${settings.name}-${duty}-${reach}`;
 }
 
+/** A duty that writes needs readWrite, and is withdrawn on a finding. The first enabled plane has it. */
+const DUTY_HOLDERS: Record<WorkerDuty, { writes: boolean; planes: readonly Plane[] }> = {
+  observation: { writes: false, planes: ['networkManagement', 'appHosting'] },
+  upgrade: { writes: true, planes: ['networkManagement'] },
+};
+
+type Plane = 'appHosting' | 'networkManagement';
+
+export function isWriteDuty(duty: WorkerDuty): boolean {
+  return DUTY_HOLDERS[duty].writes;
+}
+
+export function workerAccountNames({ appHosting, networkManagement }: Settings): string[] {
+  return [appHosting.name, networkManagement.name];
+}
+
 /** The account that has a duty under the present profiles, if any does. */
-export function accountFor(
-  { networkManagement, appHosting }: Settings,
-  duty: WorkerDuty,
-): WorkerAccount | undefined {
-  if (duty === 'upgrade')
-    return networkManagement.accessMode === 'readWrite' ? networkManagement : undefined;
-  return [networkManagement, appHosting].find(({ accessMode }) => accessMode !== 'disabled');
+export function accountFor(settings: Settings, duty: WorkerDuty): WorkerAccount | undefined {
+  const { writes, planes } = DUTY_HOLDERS[duty];
+  return planes
+    .map((plane) => settings[plane])
+    .find(({ accessMode }) => (writes ? accessMode === 'readWrite' : accessMode !== 'disabled'));
 }
 
 /** Undefined means the whole cluster. */
@@ -42,4 +59,37 @@ export function bindingNamespace(
     'mutation-leases': settings.leaseNamespace || deviceNamespace,
   };
   return namespaces[reach];
+}
+
+/** A binding that `access` keeps for a device namespace while one of its accounts has the duty. */
+export interface BindingSlot {
+  readonly duty: WorkerDuty;
+  readonly role: string;
+  readonly key: ObjectKey;
+}
+
+export function bindingSlots(settings: Settings, deviceNamespace: string): BindingSlot[] {
+  return WORKER_DUTIES.flatMap((duty) =>
+    DUTY_REACH[duty].map((reach) => {
+      const role = workerRoleName(settings, duty, reach);
+      const namespace = bindingNamespace(settings, reach, deviceNamespace);
+      return { duty, role, key: { namespace, name: `${role}-${deviceNamespace}` } };
+    }),
+  );
+}
+
+/** Whether `access` could have made exactly this binding, under any profile. */
+export function isWorkerBinding(settings: Settings, binding: RoleBinding): boolean {
+  const { metadata, roleRef, subjects } = binding;
+  const namespace = subjects?.[0]?.namespace ?? '';
+  if (!settings.deviceNamespaces.includes(namespace) || roleRef.kind !== 'ClusterRole')
+    return false;
+  return bindingSlots(settings, namespace).some(
+    ({ duty, role, key }) =>
+      formatKey(key) === formatKey(metadata) &&
+      role === roleRef.name &&
+      DUTY_HOLDERS[duty].planes.some((plane) =>
+        bindsOnly(binding, { namespace, name: settings[plane].name }),
+      ),
+  );
 }

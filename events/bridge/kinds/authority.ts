@@ -4,15 +4,34 @@ import {
   configMaps,
   roleBindings,
   roles,
+  serviceAccounts,
   type ConfigMap,
-  type Role,
-  type RoleBinding,
 } from '../../../shared/kube/kinds.ts';
+import type { Selection } from '../../../shared/kube/client.ts';
 import type { KubeObject, Resource } from '../../../shared/kube/objects.ts';
 import { LEDGER_KEY, ledgerSchema } from '../../../shared/resources/ledger.ts';
 import { ANNOTATION, LABEL, NODE_LEASE_NAMESPACE } from '../../../shared/resources/names.ts';
 import { POLICY_KEY } from '../../../shared/resources/policy.ts';
+import {
+  FACTS_FINALIZER,
+  trustBoundaries,
+  type TrustBoundary,
+} from '../../../shared/resources/trust-boundary.ts';
 import { mutationLeaseNamespaces, type Settings } from '../../../shared/runtime/settings.ts';
+import { hasFinalizer } from '../../../shared/runtime/writes.ts';
+import {
+  admissionBindings,
+  admissionPolicies,
+  typeErrorsOf,
+  type AdmissionObject,
+} from '../../../shared/trust/kinds.ts';
+import {
+  authorityDigest,
+  installationOf,
+  RELEASED,
+  type Authorizing,
+} from '../../../shared/trust/release.ts';
+import { LEGACY_ACCOUNT } from '../../../shared/trust/subjects.ts';
 import { parseJson } from '../../../shared/validation/issues.ts';
 import type { WatchedKind } from '../watched-kind.ts';
 
@@ -42,28 +61,87 @@ export function governanceKind({ policy, ledger }: Settings): WatchedKind<Config
   };
 }
 
-/** Roles and bindings, in every namespace where a grant could reach a switch. */
+/** Our fixed roles, and the roles and bindings of every namespace where a grant could reach a switch. */
 export function rbacKinds(settings: Settings): WatchedKind[] {
-  const namespaces = new Set([
-    ...settings.deviceNamespaces,
-    ...mutationLeaseNamespaces(settings),
-    NODE_LEASE_NAMESPACE,
-  ]);
-  const kind = <T extends KubeObject>(
-    resource: Resource<T>,
-    grant: (object: T) => unknown,
-  ): WatchedKind<T> => ({
+  const audited = [
+    ...new Set([...settings.deviceNamespaces, ...mutationLeaseNamespaces(settings)]),
+  ].map((namespace) => ({ namespace }));
+  const kind = (
+    resource: Resource<KubeObject & Authorizing>,
+    ...selections: Selection[]
+  ): WatchedKind<KubeObject & Authorizing> => ({
     resource,
-    selections: resource.namespaced ? [...namespaces].map((namespace) => ({ namespace })) : [{}],
-    facets: (object) => ({ grant: grant(object) }),
+    selections,
+    facets: (object) => ({
+      grant: [authorityDigest(object), object.metadata.labels?.[LABEL.partOf]],
+    }),
     extensions: ({ metadata }) => ({ managedby: metadata.labels?.[LABEL.managedBy] }),
   });
-  const rules = (role: Role): unknown => role.rules;
-  const binding = ({ roleRef, subjects }: RoleBinding): unknown => [roleRef, subjects];
   return [
-    kind(roles, rules),
-    kind(clusterRoles, rules),
-    kind(roleBindings, binding),
-    kind(clusterRoleBindings, binding),
+    kind(roles, ...audited, { labelSelector: RELEASED }),
+    kind(clusterRoles, {}),
+    kind(roleBindings, ...audited, { namespace: NODE_LEASE_NAMESPACE }),
+    kind(clusterRoleBindings, { labelSelector: `${LABEL.managedBy}=${settings.name}` }),
   ];
+}
+
+export const admissionKinds = [admissionPolicies, admissionBindings].map(
+  (resource): WatchedKind<AdmissionObject> => ({
+    resource,
+    selections: [{ labelSelector: RELEASED }],
+    facets: (object) => ({ spec: [object.metadata.generation, typeErrorsOf(object)] }),
+  }),
+);
+
+export const legacyAccountKind = ({ deviceNamespaces }: Settings): WatchedKind => ({
+  resource: serviceAccounts,
+  selections: deviceNamespaces.map((namespace) => ({
+    namespace,
+    fieldSelector: `metadata.name=${LEGACY_ACCOUNT}`,
+  })),
+  facets: () => ({ presence: true }),
+});
+
+/** `closure` is what a BoundaryReader judges by. `audit` and `access` name whose turn it is. */
+export function boundaryKind(settings: Settings): WatchedKind<TrustBoundary> {
+  const installation = installationOf(settings);
+  return {
+    resource: trustBoundaries,
+    selections: [{ namespace: settings.systemNamespace }],
+    hasFacts: true,
+    facets({ metadata, status: { audit, access } = {} }) {
+      return {
+        closure: [audit, access?.phase === 'Bound' && [access.installation, access.breaches]],
+        audit: [metadata.generation, metadata.deletionTimestamp],
+        access: [audit, access?.message, access?.legacy],
+      };
+    },
+    extensions: ({ metadata }) => ({ devicenamespace: metadata.name }),
+    unsettled(boundary) {
+      if (!settings.deviceNamespaces.includes(boundary.metadata.name)) return [];
+      return [
+        ...(awaitsAudit(boundary, installation) ? ['audit'] : []),
+        ...(awaitsAccess(boundary, installation) ? ['access'] : []),
+      ];
+    },
+  };
+}
+
+/** A fault may be an old revision's view of a new release, and no object changes when that one goes. */
+function awaitsAudit(boundary: TrustBoundary, installation: string): boolean {
+  const audit = boundary.status?.audit;
+  return (
+    audit?.installation !== installation ||
+    audit.observedGeneration !== boundary.metadata.generation ||
+    audit.faults.length > 0 ||
+    hasFinalizer(boundary, FACTS_FINALIZER)
+  );
+}
+
+function awaitsAccess({ status }: TrustBoundary, installation: string): boolean {
+  const { audit, access } = status ?? {};
+  if (!audit) return false;
+  if (access?.installation !== installation || access.breaches !== audit.breaches) return true;
+  if (audit.result === 'Failed') return access.phase !== 'Withdrawn' && access.phase !== 'Bound';
+  return access.phase !== 'Bound' || audit.legacyAccount;
 }

@@ -1,0 +1,83 @@
+import { stillHolds, upgradeHolding } from '../../shared/campaigns/mutation-lease.ts';
+import { hasOpenGrant, isFinished } from '../../shared/campaigns/progress.ts';
+import { bindingSlots, workerAccountNames } from '../../shared/fleet/worker-roles.ts';
+import type { KubeClient } from '../../shared/kube/client.ts';
+import { configMaps, leases, pods, type Pod } from '../../shared/kube/kinds.ts';
+import { upgrades } from '../../shared/resources/kinds.ts';
+import { LABEL, LEASE_FAMILY } from '../../shared/resources/names.ts';
+import type { TrustBoundary } from '../../shared/resources/trust-boundary.ts';
+import type { Settings } from '../../shared/runtime/settings.ts';
+import type { BoundaryReader } from '../../shared/trust/boundary.ts';
+import { currentVerdict } from '../../shared/trust/closure.ts';
+import { isSuperseded } from '../../shared/trust/release.ts';
+import { bindingResource } from './bindings.ts';
+import { readLegacy, type Legacy } from './legacy.ts';
+import type { Situation } from './transition.ts';
+
+export interface AccessState extends Situation {
+  readonly boundary: TrustBoundary;
+  readonly legacy?: Legacy;
+}
+
+interface Sources {
+  readonly client: KubeClient;
+  readonly settings: Settings;
+}
+
+/**
+ * Undefined before the first verdict, and under outdated settings. The policy is read last, so an old
+ * revision that sees anything that a new one did also sees that it is old.
+ */
+export async function readAccessState(
+  sources: Sources,
+  reader: BoundaryReader,
+  namespace: string,
+): Promise<AccessState | undefined> {
+  const { client, settings } = sources;
+  const slots = await Promise.all(
+    bindingSlots(settings, namespace).map(async (slot) => ({
+      ...slot,
+      current: await client.get(bindingResource(slot.key), slot.key),
+    })),
+  );
+  const standing = await reader.standing(namespace);
+  const { boundary } = standing;
+  const { audit, access } = boundary?.status ?? {};
+  if (!boundary || !audit) return undefined;
+
+  const [work, workerPods, legacy] = await Promise.all([
+    access?.phase === 'Settling' ? readWork(sources, namespace) : [],
+    access && access.phase !== 'Bound' ? readWorkerPods(sources, namespace) : [],
+    audit.legacyAccount ? readLegacy(client, settings, namespace) : undefined,
+  ]);
+  if (isSuperseded(settings, await client.get(configMaps, settings.policy))) return undefined;
+  const trusted = currentVerdict(settings, standing)?.result === 'Passed';
+  return { settings, namespace, slots, boundary, audit, trusted, work, pods: workerPods, legacy };
+}
+
+/** Locks and soaks need no worker, and a staged switch would keep its lock for as long as we waited. */
+async function readWork({ client, settings }: Sources, namespace: string): Promise<string[]> {
+  const { items } = await client.list(upgrades, { namespace });
+  const held = await client.list(leases, {
+    namespace: settings.leaseNamespace || namespace,
+    labelSelector: `${LABEL.leaseFamily}=${LEASE_FAMILY.mutation},${LABEL.deviceNamespace}=${namespace}`,
+  });
+  const tickets = new Map(
+    held.items
+      .flatMap((lease) => upgradeHolding(lease) ?? [])
+      .map((hold) => [hold.name, hold.ticket]),
+  );
+  return items
+    .filter((upgrade) => {
+      const ticket = tickets.get(upgrade.metadata.name);
+      const owesLease = ticket !== undefined && !stillHolds(upgrade, ticket);
+      return owesLease || (hasOpenGrant(upgrade) && !isFinished(upgrade));
+    })
+    .map(({ spec }) => `the upgrade of ${spec.deviceRef.name}`);
+}
+
+async function readWorkerPods({ client, settings }: Sources, namespace: string): Promise<Pod[]> {
+  const { items } = await client.list(pods, { namespace });
+  const accounts = workerAccountNames(settings);
+  return items.filter(({ spec }) => accounts.includes(spec?.serviceAccountName ?? ''));
+}

@@ -1,0 +1,86 @@
+import type { Cause } from '../conditions/conditions.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { trustBoundaries } from '../resources/trust-boundary.ts';
+import { allow, type Permission } from '../runtime/definition.ts';
+import { KeyedQueue } from '../runtime/keyed-queue.ts';
+import type { Settings } from '../runtime/settings.ts';
+import { isStale } from '../runtime/view.ts';
+import { closureOf, type Standing } from './closure.ts';
+import { evidenceDigest, evidencePermissions, readEvidence, readInstalled } from './evidence.ts';
+import { boundaryDraft, boundaryKey } from './record.ts';
+import { installationOf } from './release.ts';
+
+/** What a function needs in order to use a BoundaryReader. */
+export function boundaryPermissions({ systemNamespace }: Settings): Permission[] {
+  return [
+    ...evidencePermissions(),
+    allow({ namespace: systemNamespace }, trustBoundaries, 'get', 'create', 'patch'),
+  ];
+}
+
+/** Gives each caller the result of a read that began after its call, and that others may share. */
+function sharedRead<T>(read: (key: string) => Promise<T>): (key: string) => Promise<T> {
+  const latest = new Map<string, T>();
+  const queue = new KeyedQueue(async (key) => void latest.set(key, await read(key)), Infinity);
+  return async (key) => {
+    await queue.run(key);
+    return latest.get(key) as T;
+  };
+}
+
+/** Checks the audit's verdict against the API server at each call. Keep one for each process. */
+export class BoundaryReader {
+  readonly #client: KubeClient;
+  readonly #settings: Settings;
+  readonly #installed = sharedRead(() => readInstalled(this.#client));
+  readonly #standing = sharedRead((namespace) => this.#read(namespace));
+
+  constructor(client: KubeClient, settings: Settings) {
+    this.#client = client;
+    this.#settings = settings;
+  }
+
+  /** Why the namespace admits nothing new. Undefined means that it is open. */
+  async closure(namespace: string): Promise<Cause | undefined> {
+    if (!this.#settings.deviceNamespaces.includes(namespace)) {
+      return {
+        reason: 'NamespaceNotServed',
+        message: `${namespace} is not a device namespace. Add it to deviceNamespaces, and apply the manifests.`,
+      };
+    }
+    return closureOf(this.#settings, await this.standing(namespace));
+  }
+
+  standing(namespace: string): Promise<Standing> {
+    return this.#standing(namespace);
+  }
+
+  async #read(namespace: string): Promise<Standing> {
+    const [boundary, evidence] = await Promise.all([
+      this.#client.get(trustBoundaries, boundaryKey(this.#settings, namespace)),
+      readEvidence(this.#client, this.#settings, namespace, this.#installed('cluster')),
+    ]);
+    const standing = { namespace, boundary, digest: evidenceDigest(this.#settings, evidence) };
+    const audit = boundary?.status?.audit;
+    // A verdict under other settings is left to the bridge, or two revisions would ask in turns.
+    const ours = !audit || audit.installation === installationOf(this.#settings);
+    if (ours && audit?.digest !== standing.digest) await this.#requestAudit(standing);
+    return standing;
+  }
+
+  /** The audit's hint may have been lost. The bridge repeats a request until it is answered. */
+  async #requestAudit({ namespace, boundary }: Standing): Promise<void> {
+    try {
+      if (!boundary) {
+        await this.#client.create(trustBoundaries, boundaryDraft(this.#settings, namespace));
+        return;
+      }
+      const { generation } = boundary.metadata;
+      if (boundary.status?.audit?.observedGeneration !== generation) return;
+      const request = { spec: { auditRequest: (boundary.spec.auditRequest ?? 0) + 1 } };
+      await this.#client.patch(trustBoundaries, boundary.metadata, request, { type: 'merge' });
+    } catch (error) {
+      if (!isStale(error)) throw error;
+    }
+  }
+}
