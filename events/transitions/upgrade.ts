@@ -35,6 +35,11 @@ export function after(time: Date, seconds: number): string {
   return new Date(time.getTime() + seconds * 1000).toISOString();
 }
 
+/** Where an upgrade waits, with its image on the switch, for leave to reboot. */
+export function stagedPhase({ spec }: Upgrade): UpgradePhase {
+  return spec.strategy === 'PrepareOnly' ? 'Prepared' : 'Staging';
+}
+
 /** The wait between tries doubles up to this many poll intervals. A fault that is permanent waits that long at once. */
 const LONGEST_RETRY_POLLS = 30;
 
@@ -53,13 +58,14 @@ export function setback(
     : Math.min(2 ** attempts, LONGEST_RETRY_POLLS);
   const interrupted = transfer?.ticket === ticket && transfer.pod !== undefined;
   return {
-    phase: interrupted ? 'TransferInterrupted' : stagedVersion ? 'Staging' : 'Pending',
+    phase: interrupted ? 'TransferInterrupted' : stagedVersion ? stagedPhase(upgrade) : 'Pending',
     reason,
     message,
     change: {
       returnedTicket: ticket,
       blocked: { reason, message, attempts, retryAt: after(now, polls * pollSeconds) },
       activation: undefined,
+      standbyClaims: undefined,
       revisit: undefined,
     },
     facts: blocked?.reason === reason ? [] : [upgradeFacts.blocked.of({ reason, message })],

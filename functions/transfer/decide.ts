@@ -1,11 +1,22 @@
 import { upgradeFacts } from '../../events/catalog/facts/upgrade.ts';
-import type { Transition } from '../../events/transitions/upgrade.ts';
+import { setback, stagedPhase, type Transition } from '../../events/transitions/upgrade.ts';
 import { admissionOf, hasOpenGrant, isFinished } from '../../shared/campaigns/progress.ts';
+import type { Cause } from '../../shared/conditions/conditions.ts';
 import type { InstallResult } from '../../shared/devices/gnoi-os.ts';
 import type { Upgrade, UpgradeStatus } from '../../shared/resources/upgrade.ts';
 import type { PodIdentity } from '../../shared/runtime/context.ts';
 
 type Transfer = NonNullable<UpgradeStatus['transfer']>;
+
+export interface Installed extends InstallResult {
+  /** The flash check was wanted, and the switch or the source did not report enough for it. */
+  readonly flashUnknown: boolean;
+}
+
+export interface NotInstalled {
+  readonly cause: Cause & { permanent?: boolean };
+  readonly uncheckedBytesSent: boolean;
+}
 
 /** The transfer of the present grant. The event that started the Job proves nothing; this does. */
 export function grantedTransfer(upgrade: Upgrade | undefined): Transfer | undefined {
@@ -21,25 +32,38 @@ export function claim(transfer: Transfer, pod: PodIdentity, now: Date): Transiti
     change: {
       transfer: { ...transfer, pod, startedAt: now.toISOString() },
       transferProgress: { percent: 0 },
+      // Assumed until the result says otherwise, since a Job that is killed reports nothing.
+      uncheckedBytesSent: true,
     },
     facts: [upgradeFacts.transferStarted.of({})],
   };
 }
 
-export function staged(
+export function conclude(
+  upgrade: Upgrade,
   transfer: Transfer,
-  { version, transferred }: InstallResult,
-  now: Date,
+  result: Installed | NotInstalled,
+  clock: { now: Date; pollSeconds: number },
 ): Transition {
+  if ('cause' in result) {
+    const transition = setback(upgrade, result.cause, clock);
+    const uncheckedBytesSent = result.uncheckedBytesSent || undefined;
+    return { ...transition, change: { ...transition.change, uncheckedBytesSent } };
+  }
+  const { version, transferred, flashUnknown } = result;
+  const checks = upgrade.status?.checks;
+  const others = checks?.unavailable?.filter((check) => check !== 'flash') ?? [];
   return {
-    phase: 'Staging',
+    phase: stagedPhase(upgrade),
     message: transferred
       ? `${version} is on the switch, its digest checked.`
       : `The switch held ${version} already.`,
     change: {
       stagedVersion: version,
-      transfer: { ...transfer, finishedAt: now.toISOString() },
+      transfer: { ...transfer, finishedAt: clock.now.toISOString() },
       transferProgress: { percent: 100 },
+      uncheckedBytesSent: undefined,
+      checks: { ...checks, unavailable: flashUnknown ? ['flash', ...others] : others },
       returnedTicket: transfer.ticket,
       blocked: undefined,
       revisit: undefined,

@@ -1,38 +1,44 @@
+import type { Clearance } from '../../shared/campaigns/clearance.ts';
 import { secretsOf, withSwitch } from '../../shared/campaigns/switch-session.ts';
-import { Blocked } from '../../shared/conditions/blocked.ts';
-import type { InstallResult } from '../../shared/devices/gnoi-os.ts';
-import type { CiscoDevice } from '../../shared/resources/cisco-device.ts';
+import { causeOf } from '../../shared/conditions/blocked.ts';
+import type { Cause } from '../../shared/conditions/conditions.ts';
 import type { Upgrade } from '../../shared/resources/upgrade.ts';
 import type { Context } from '../../shared/runtime/context.ts';
 import { View } from '../../shared/runtime/view.ts';
+import type { Installed, NotInstalled } from './decide.ts';
 import { imageOpener } from './source.ts';
+import { Staging } from './staging.ts';
+
+const STOPPED: Cause = {
+  reason: 'TransferInterrupted',
+  message: 'The transfer Job was stopped. The transfer will start again.',
+};
+
+const timeout = (seconds: number): Cause => ({
+  reason: 'InstallTimeout',
+  message: `The transfer took longer than installTimeoutSeconds (${seconds}). Use a nearer source, or a plan with a longer limit.`,
+});
 
 export async function installImage(
   context: Context,
   upgrade: Upgrade,
-  device: CiscoDevice,
+  { device, rollout }: Clearance,
   onPercent: (percent: number) => void,
-): Promise<InstallResult> {
-  const { targetVersion, imageSource, installTimeoutSeconds } = upgrade.spec;
+): Promise<Installed | NotInstalled> {
+  const { settings, stopping } = context;
+  const { installTimeoutSeconds } = upgrade.spec;
   const view = new View(context.client);
-  const openImage = await imageOpener(upgrade, secretsOf(view, context), context.settings);
   const deadline = AbortSignal.timeout(installTimeoutSeconds * 1000);
+  const signal = AbortSignal.any([deadline, stopping]);
+  let staging: Staging | undefined;
   try {
-    return await withSwitch(context, view, device, ({ os }) =>
-      os.install({
-        version: targetVersion,
-        sha256: imageSource.sha256 ?? '',
-        openImage,
-        onProgress: (sent, size) =>
-          onPercent(size ? Math.min(99, Math.floor((100 * sent) / size)) : 0),
-        signal: AbortSignal.any([deadline, context.stopping]),
-      }),
-    );
+    const openImage = await imageOpener(upgrade, rollout, secretsOf(view, context), settings);
+    const pollSeconds = settings.pollIntervalSeconds;
+    const attempt = (staging = new Staging(upgrade, { openImage, onPercent, pollSeconds, signal }));
+    return await withSwitch(context, view, device, (session) => attempt.run(session));
   } catch (error) {
-    if (!deadline.aborted) throw error;
-    throw new Blocked(
-      'InstallTimeout',
-      `The transfer took longer than installTimeoutSeconds (${installTimeoutSeconds}). Use a nearer source, or a plan with a longer limit.`,
-    );
+    const uncheckedBytesSent = (staging ?? upgrade.status)?.uncheckedBytesSent ?? false;
+    if (deadline.aborted) return { cause: timeout(installTimeoutSeconds), uncheckedBytesSent };
+    return { cause: stopping.aborted ? STOPPED : causeOf(error), uncheckedBytesSent };
   }
 }

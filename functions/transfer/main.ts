@@ -2,10 +2,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { advance, setback } from '../../events/transitions/upgrade.ts';
-import { readClearance } from '../../shared/campaigns/clearance.ts';
+import { readClearance, type Clearance } from '../../shared/campaigns/clearance.ts';
 import { parseStructuredEvent } from '../../shared/cloudevents/receive.ts';
 import { causeOf } from '../../shared/conditions/blocked.ts';
-import type { CiscoDevice } from '../../shared/resources/cisco-device.ts';
 import { upgrades } from '../../shared/resources/kinds.ts';
 import type { Upgrade } from '../../shared/resources/upgrade.ts';
 import type { Context } from '../../shared/runtime/context.ts';
@@ -13,15 +12,15 @@ import { converge } from '../../shared/runtime/converge.ts';
 import { runProcess } from '../../shared/runtime/serve.ts';
 import { requiredVariable } from '../../shared/runtime/settings.ts';
 import { setStatus, type Write } from '../../shared/runtime/writes.ts';
-import { claim, grantedTransfer, staged } from './decide.ts';
+import { claim, conclude, grantedTransfer } from './decide.ts';
 import { installImage } from './install.ts';
 
 const PROGRESS_EVERY_MS = 5000;
 const RESULT_ATTEMPTS = 6;
 
-interface Claimed {
+interface Claimed extends Clearance {
+  /** As it was before the claim. */
   readonly upgrade: Upgrade;
-  readonly device: CiscoDevice;
 }
 
 /** Of any number of Jobs for one request, repeated or forged, the one whose claim is stored goes on. */
@@ -36,7 +35,7 @@ async function claimTransfer(context: Context, name: string): Promise<Claimed | 
       const clearance = await readClearance(view, upgrade, now);
       if (!clearance) return [];
       await view.apply(advance(upgrade, claim(transfer, context.pod, now), now));
-      claimed = { upgrade, device: clearance.device };
+      claimed = { upgrade, ...clearance };
       return [];
     } catch (error) {
       return advance(
@@ -52,7 +51,7 @@ async function claimTransfer(context: Context, name: string): Promise<Claimed | 
   return claimed;
 }
 
-async function runTransfer(context: Context, { upgrade, device }: Claimed): Promise<void> {
+async function runTransfer(context: Context, { upgrade, ...clearance }: Claimed): Promise<void> {
   const { log, pod, settings } = context;
   const amend = (
     writes: (
@@ -73,9 +72,7 @@ async function runTransfer(context: Context, { upgrade, device }: Claimed): Prom
       log.warn({ err: error }, 'progress not recorded'),
     );
   }, PROGRESS_EVERY_MS);
-  const result = await installImage(context, upgrade, device, (latest) => (percent = latest)).catch(
-    causeOf,
-  );
+  const result = await installImage(context, upgrade, clearance, (latest) => (percent = latest));
   clearInterval(progress);
   log.info({ upgrade: upgrade.metadata.name, result }, 'transfer ended');
 
@@ -85,11 +82,7 @@ async function runTransfer(context: Context, { upgrade, device }: Claimed): Prom
     const clock = { now, pollSeconds: settings.pollIntervalSeconds };
     try {
       await amend((current, transfer) =>
-        advance(
-          current,
-          'reason' in result ? setback(current, result, clock) : staged(transfer, result, now),
-          now,
-        ),
+        advance(current, conclude(current, transfer, result, clock), now),
       );
       return;
     } catch (error) {

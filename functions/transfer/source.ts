@@ -10,6 +10,7 @@ import {
   type SecretData,
   type SecretReader,
 } from '../../shared/fleet/endpoints.ts';
+import type { Rollout } from '../../shared/resources/rollout.ts';
 import { LABEL } from '../../shared/resources/names.ts';
 import type { Upgrade } from '../../shared/resources/upgrade.ts';
 import { imageAuthoritySecret, type Settings } from '../../shared/runtime/settings.ts';
@@ -19,6 +20,7 @@ const PURPOSE = 'software-image-source';
 /** Reads what the download needs, so that a missing Secret is found before the switch is touched. */
 export async function imageOpener(
   upgrade: Upgrade,
+  rollout: Rollout,
   read: SecretReader,
   settings: Settings,
 ): Promise<InstallRequest['openImage']> {
@@ -30,7 +32,9 @@ export async function imageOpener(
       'The image URL cannot be parsed. Create the rollout again with a valid one.',
     );
   if (urlSecretRef) {
-    const credentials = sftpCredentials(await openSecret(read, urlSecretRef.name), new URL(url));
+    const data = await openSecret(read, urlSecretRef.name);
+    requireOlderThanPlan(data, rollout);
+    const credentials = sftpCredentials(data, new URL(url));
     const { openSftp } = await import('../../shared/downloads/sftp.ts');
     return (signal) => openSftp({ url, credentials, allowedCidrs, signal });
   }
@@ -45,6 +49,16 @@ async function namespaceTrust(read: SecretReader, name: string): Promise<string 
   return (
     (await read(name)) &&
     [...rootCertificates, authorityIn(await openSecret(read, name))].join('\n')
+  );
+}
+
+/** The data may rotate, but another Secret under the same name is not the one that was approved. */
+export function requireOlderThanPlan({ secret }: SecretData, { status }: Rollout): void {
+  const { name, creationTimestamp = '' } = secret.metadata;
+  if (Date.parse(creationTimestamp) <= Date.parse(status?.frozenPlan?.createdAt ?? '')) return;
+  throw new Blocked(
+    'SourceSecretReplaced',
+    `Secret ${name} was created after the plan froze. Cancel this rollout and create another. To rotate a Secret, change its data in place.`,
   );
 }
 

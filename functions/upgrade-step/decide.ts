@@ -1,32 +1,19 @@
 import { upgradeFacts } from '../../events/catalog/facts/upgrade.ts';
-import { after, ending, failure, type Transition } from '../../events/transitions/upgrade.ts';
+import { after, ending, stagedPhase, type Transition } from '../../events/transitions/upgrade.ts';
 import { admissionOf, hasOpenGrant, isFinished } from '../../shared/campaigns/progress.ts';
-import type { Hardware } from '../../shared/campaigns/switch-session.ts';
 import { Blocked } from '../../shared/conditions/blocked.ts';
 import type { Cause } from '../../shared/conditions/conditions.ts';
 import type { Verification } from '../../shared/devices/gnoi-os.ts';
 import { versionMatches } from '../../shared/devices/versions.ts';
 import type { Pod } from '../../shared/kube/kinds.ts';
-import type { Activation, Upgrade, UpgradeStatus } from '../../shared/resources/upgrade.ts';
-import type { PodIdentity } from '../../shared/runtime/context.ts';
+import type { Upgrade } from '../../shared/resources/upgrade.ts';
+import { polling, type Clock } from './move.ts';
+import type { Reading } from './reading.ts';
 
 /** How long a Job may take to be scheduled, pulled and started. */
 const JOB_START_SECONDS = 120;
 
-/** Switches derive their boot time from their uptime, so it wavers. */
-const BOOT_TIME_JITTER_MS = 2000;
-
 export type Step = 'none' | 'request-transfer' | 'watch-transfer' | 'activate' | 'watch-boot';
-
-export interface Clock {
-  readonly now: Date;
-  readonly pollSeconds: number;
-}
-
-export interface Reading {
-  readonly hardware: Hardware;
-  readonly verification: Verification;
-}
 
 /** Once an activation is recorded for a grant, the only step left is to watch. That is what makes it at most once. */
 export function nextStep(upgrade: Upgrade): Step {
@@ -37,17 +24,29 @@ export function nextStep(upgrade: Upgrade): Step {
   return upgrade.status?.activation?.ticket === ticket ? 'watch-boot' : 'activate';
 }
 
-const polling = ({ now, pollSeconds }: Clock): UpgradeStatus['revisit'] => ({
-  at: after(now, pollSeconds),
-  everySeconds: pollSeconds,
-});
+/** An earlier grant got as far as a claim, so a switch on the target may owe that to us. */
+export function wasActivated({ status }: Upgrade): boolean {
+  return status?.previousVersion !== undefined;
+}
 
-function alreadyRunning(
+/** The outcome for a switch that ran the target before we touched it. */
+export function alreadyRunning(
   { spec }: Upgrade,
-  { verification: { version } }: Reading,
+  { version, standby }: Verification,
   now: Date,
-): Transition | undefined {
-  if (!versionMatches(version, spec.targetVersion)) return undefined;
+): Transition {
+  if (standby.state === 'present' && !versionMatches(standby.version, spec.targetVersion)) {
+    throw new Blocked(
+      'StandbyMismatch',
+      `The switch runs ${version}, but its standby supervisor runs ${standby.version}. Bring the standby to the same version.`,
+    );
+  }
+  if (standby.state === 'unavailable' && spec.checks.redundancy) {
+    throw new Blocked(
+      'StandbyUnavailable',
+      `The switch runs ${version}, but its standby supervisor is unavailable. Check "show redundancy" there.`,
+    );
+  }
   return {
     phase: 'Succeeded',
     reason: 'AlreadyOnVersion',
@@ -57,20 +56,37 @@ function alreadyRunning(
   };
 }
 
-export function requestTransfer(upgrade: Upgrade, reading: Reading, clock: Clock): Transition {
-  const runningVersion = reading.verification.version;
-  return (
-    alreadyRunning(upgrade, reading, clock.now) ?? {
+export function requestTransfer(
+  upgrade: Upgrade,
+  { verification }: Reading,
+  clock: Clock,
+): Transition {
+  const runningVersion = verification.version;
+  const { ticket } = admissionOf(upgrade);
+  if (!versionMatches(runningVersion, upgrade.spec.targetVersion)) {
+    return {
       phase: 'Resolving',
       message: 'A Job is being started to transfer the image.',
       change: {
         runningVersion,
-        transfer: { ticket: admissionOf(upgrade).ticket, requestedAt: clock.now.toISOString() },
+        transfer: { ticket, requestedAt: clock.now.toISOString() },
         revisit: polling(clock),
       },
       facts: [upgradeFacts.transferRequested.of({ runningVersion })],
-    }
-  );
+    };
+  }
+  if (!wasActivated(upgrade)) return alreadyRunning(upgrade, verification, clock.now);
+  return {
+    phase: stagedPhase(upgrade),
+    message: `The switch has come up on ${runningVersion} after all. It will be checked under an unavailability slot.`,
+    change: {
+      runningVersion,
+      stagedVersion: runningVersion,
+      returnedTicket: ticket,
+      blocked: undefined,
+      revisit: undefined,
+    },
+  };
 }
 
 /** A claimed transfer is given up only once its Pod has ended, so two never run at once. */
@@ -99,123 +115,4 @@ export function transferLoss(
         reason: 'TransferInterrupted',
         message: 'The transfer Job ended with no result. The transfer will start again.',
       };
-}
-
-export function claimActivation(
-  upgrade: Upgrade,
-  reading: Reading,
-  pod: PodIdentity,
-  clock: Clock,
-): Transition {
-  const done = alreadyRunning(upgrade, reading, clock.now);
-  if (done) return done;
-  const { hardware, verification } = reading;
-  if (hardware.unsavedConfig) {
-    throw new Blocked(
-      'UnsavedConfiguration',
-      'The running configuration is unsaved, and a reboot would lose it. Save it on the switch, or discard it.',
-    );
-  }
-  if (verification.individualInstall) {
-    throw new Blocked(
-      'IndividualInstallUnsupported',
-      'Each supervisor of this switch needs its own install. Upgrade it by hand.',
-    );
-  }
-  const version = upgrade.status?.stagedVersion ?? '';
-  const activation: Activation = {
-    ticket: admissionOf(upgrade).ticket,
-    pod,
-    claimedAt: clock.now.toISOString(),
-    version,
-    bootTime: hardware.bootTime,
-    staleFailMessage: verification.failMessage || undefined,
-  };
-  return {
-    phase: 'Activating',
-    message: `Activating ${version}. The switch will reboot.`,
-    change: {
-      activation,
-      previousVersion: verification.version,
-      runningVersion: verification.version,
-      blocked: undefined,
-      revisit: polling(clock),
-    },
-    facts: [upgradeFacts.activating.of({ version })],
-  };
-}
-
-/** What a reading after Activate shows. Undefined means that there is nothing new, and the wait goes on. */
-export function judgeBoot(
-  upgrade: Upgrade,
-  activation: Activation,
-  seen: Reading | Cause,
-  now: Date,
-): Transition | undefined {
-  const outcome = 'verification' in seen ? bootOutcome(upgrade, activation, seen, now) : undefined;
-  if (outcome) return outcome;
-
-  const seconds = upgrade.spec.rebootTimeoutSeconds;
-  if (now.toISOString() >= after(new Date(activation.claimedAt), seconds)) {
-    const last =
-      'verification' in seen
-        ? `It reports ${seen.verification.version}, and is not ready on the target.`
-        : seen.message;
-    const message = `The switch did not return on ${activation.version} within ${seconds} s. ${last} It keeps its slot until a person has looked at it.`;
-    return failure({ reason: 'MutationOutcomeUnresolved', message }, now, 'RebootTimeout');
-  }
-  if ('verification' in seen || upgrade.status?.phase !== 'Activating') return undefined;
-  return {
-    phase: 'AwaitingReachability',
-    message: 'The switch is rebooting.',
-    facts: [upgradeFacts.rebooting.of({})],
-  };
-}
-
-function bootOutcome(
-  { spec, status }: Upgrade,
-  activation: Activation,
-  { hardware, verification }: Reading,
-  now: Date,
-): Transition | undefined {
-  const { version, failMessage, standby } = verification;
-  const failed = (reason: string, message: string): Transition =>
-    failure({ reason, message: `${message} Look at the switch's log.` }, now, 'Failed', {
-      runningVersion: version,
-    });
-
-  if (versionMatches(version, spec.targetVersion)) {
-    if (failMessage)
-      return failed('ActivationFailed', `The switch runs ${version}, but reports: ${failMessage}.`);
-    if (standby.state === 'unavailable') return undefined;
-    if (
-      standby.state === 'present' &&
-      (standby.failMessage || !versionMatches(standby.version, spec.targetVersion))
-    ) {
-      return failed(
-        'StandbyMismatch',
-        `The standby supervisor runs ${standby.version}. ${standby.failMessage}`.trim(),
-      );
-    }
-    return {
-      phase: 'Succeeded',
-      message: `The switch runs ${version}.`,
-      change: ending(now, { runningVersion: version }),
-      facts: [upgradeFacts.succeeded.of({ version, rebooted: true })],
-    };
-  }
-  if (version !== status?.previousVersion)
-    return failed('UnexpectedVersion', `The switch came back on ${version}.`);
-
-  // The old version alone proves nothing: IOS-XE keeps answering for minutes after Activate.
-  const rebooted =
-    Date.parse(hardware.bootTime ?? '') - Date.parse(activation.bootTime ?? '') >
-    BOOT_TIME_JITTER_MS;
-  const newFailure = failMessage !== '' && failMessage !== activation.staleFailMessage;
-  return rebooted || newFailure
-    ? failed(
-        'BootedOldVersion',
-        `The switch fell back to ${version}.${failMessage && ` It reports: ${failMessage}.`}`,
-      )
-    : undefined;
 }

@@ -1,34 +1,29 @@
+import { upgradeFacts } from '../../events/catalog/facts/upgrade.ts';
 import { advance, setback, type Transition } from '../../events/transitions/upgrade.ts';
 import { readClearance } from '../../shared/campaigns/clearance.ts';
+import { holderNameOf } from '../../shared/campaigns/mutation-lease.ts';
 import { withSwitch, type SwitchSession } from '../../shared/campaigns/switch-session.ts';
 import { causeOf } from '../../shared/conditions/blocked.ts';
 import type { Cause } from '../../shared/conditions/conditions.ts';
-import type { Activation as Reply } from '../../shared/devices/gnoi-os.ts';
-import { pods } from '../../shared/kube/kinds.ts';
+import { saveConfig } from '../../shared/devices/ios-xe.ts';
+import { versionMatches } from '../../shared/devices/versions.ts';
+import { pods, type Lease } from '../../shared/kube/kinds.ts';
 import { devices, upgrades } from '../../shared/resources/kinds.ts';
-import type { Activation, Upgrade } from '../../shared/resources/upgrade.ts';
+import type { Upgrade } from '../../shared/resources/upgrade.ts';
 import type { Context } from '../../shared/runtime/context.ts';
 import { converge } from '../../shared/runtime/converge.ts';
 import { View } from '../../shared/runtime/view.ts';
-import { setStatus, type Write } from '../../shared/runtime/writes.ts';
-import {
-  claimActivation,
-  judgeBoot,
-  nextStep,
-  requestTransfer,
-  transferLoss,
-  type Clock,
-  type Reading,
-} from './decide.ts';
+import type { Write } from '../../shared/runtime/writes.ts';
+import { claimActivation, needsSaving } from './activation.ts';
+import { judgeBoot } from './boot.ts';
+import { nextStep, requestTransfer, transferLoss } from './decide.ts';
 import { acquire, readLease, releaseIfAbandoned } from './lease.ts';
+import type { Actor, Move } from './move.ts';
+import { watchesNetwork } from './network.ts';
+import { readSwitch, type Reading } from './reading.ts';
+import { recordReply } from './reply.ts';
 
-const VERIFY_TIMEOUT_MS = 15_000;
-
-/** Hardware first: a new boot time then always comes with a version from after that boot. */
-async function readSwitch(session: SwitchSession): Promise<Reading> {
-  const hardware = await session.identify();
-  return { hardware, verification: await session.os.verify(VERIFY_TIMEOUT_MS) };
-}
+const DEVICE_GONE: Cause = { reason: 'TargetDeleted', message: 'Its CiscoDevice is gone.' };
 
 /** One look at one upgrade. */
 export class UpgradeStep {
@@ -50,21 +45,23 @@ export class UpgradeStep {
     const step = nextStep(this.#upgrade);
     if (step === 'none') return [];
     if (step === 'watch-transfer') return this.#watchTransfer();
-    if (step === 'watch-boot') return this.#watchBoot();
+    if (step === 'watch-boot') return this.#watchBoot(lease);
     try {
       const clearance = await readClearance(this.#view, this.#upgrade, new Date());
       if (!clearance) return [];
       const acquisition = acquire(lease, this.#upgrade, new Date());
       if (acquisition.length > 0) return acquisition;
-      return await withSwitch(this.#context, this.#view, clearance.device, async (session) => {
-        const reading = await readSwitch(session);
-        return step === 'activate'
-          ? this.#activate(session, reading)
-          : this.#advance(requestTransfer(this.#upgrade, reading, this.#clock()));
-      });
+      return await withSwitch(this.#context, this.#view, clearance.device, (session) =>
+        step === 'activate' ? this.#activate(session) : this.#requestTransfer(session),
+      );
     } catch (error) {
-      return this.#advance(setback(this.#upgrade, causeOf(error), this.#clock()));
+      return this.#advance(setback(this.#upgrade, causeOf(error), this.#actor()));
     }
+  }
+
+  async #requestTransfer(session: SwitchSession): Promise<Write[]> {
+    const reading = await readSwitch(session, () => false);
+    return this.#advance(requestTransfer(this.#upgrade, reading, this.#actor()));
   }
 
   async #watchTransfer(): Promise<Write[]> {
@@ -73,63 +70,92 @@ export class UpgradeStep {
       claimant &&
       (await this.#view.get(pods, { namespace: this.#context.namespace, name: claimant.name }));
     const loss = transferLoss(this.#upgrade, pod, new Date());
-    return this.#advance(loss && setback(this.#upgrade, loss, this.#clock()));
+    return this.#advance(loss && setback(this.#upgrade, loss, this.#actor()));
   }
 
-  async #activate(session: SwitchSession, reading: Reading): Promise<Write[]> {
-    const { client, pod, stopping, log } = this.#context;
-    const claim = claimActivation(this.#upgrade, reading, pod, this.#clock());
-    const activation = claim.change?.activation;
-    if (!activation) return this.#advance(claim);
-    // Reading the switch took time, in which someone may have paused the campaign.
-    if (stopping.aborted || !(await readClearance(new View(client), this.#upgrade, new Date())))
+  async #activate(session: SwitchSession): Promise<Write[]> {
+    const reading = await readSwitch(session, () => watchesNetwork(this.#upgrade.spec));
+    const move = claimActivation(this.#upgrade, reading, this.#actor());
+    if (!move.send) return this.#advance(move);
+    const saving = needsSaving(this.#upgrade, reading);
+    if (saving) await saveConfig(session.restconf);
+    // The switch took time, in which someone may have paused the campaign.
+    if (!(await readClearance(new View(this.#context.client), this.#upgrade, new Date())))
       return [];
-
-    // Only the one process whose claim is stored gets past this line, and it does so once.
-    await this.#view.apply(this.#advance(claim));
-    const reply = await session.os.activate({ version: activation.version });
-    log.info({ upgrade: this.#upgrade.metadata.name, outcome: reply.outcome }, 'activate sent');
-    await converge(this.#context, async (view) =>
-      this.#recordReply(await view.get(upgrades, this.#upgrade.metadata), activation, reply),
-    );
-    return [];
+    return this.#send(session, saving ? withSaveRecorded(move) : move);
   }
 
-  #recordReply(upgrade: Upgrade | undefined, { ticket }: Activation, reply: Reply): Write[] {
-    const activation = upgrade?.status?.activation;
-    if (!upgrade || activation?.ticket !== ticket || nextStep(upgrade) !== 'watch-boot') return [];
-    if (reply.outcome !== 'refused') {
-      return setStatus(upgrades, upgrade, {
-        activation: { ...activation, reply: reply.outcome === 'accepted' ? 'Accepted' : 'Unknown' },
+  async #watchBoot(lease: Lease | undefined): Promise<Write[]> {
+    // A Retry finds the Lease released.
+    if (lease && !lease.spec?.holderIdentity) return acquire(lease, this.#upgrade, new Date());
+    const { spec } = this.#upgrade;
+    const key = { namespace: this.#context.namespace, name: spec.deviceRef.name };
+    const device = await this.#view.get(devices, key);
+    if (!device) return this.#advance(judgeBoot(this.#upgrade, DEVICE_GONE, this.#actor()));
+    try {
+      return await withSwitch(this.#context, this.#view, device, async (session) => {
+        const reading = await readSwitch(
+          session,
+          (version) => watchesNetwork(spec) && versionMatches(version, spec.targetVersion),
+        );
+        const move = judgeBoot(this.#upgrade, reading, this.#actor());
+        return move?.send ? this.#followUp(session, move, reading, lease) : this.#advance(move);
+      });
+    } catch (error) {
+      return this.#advance(judgeBoot(this.#upgrade, causeOf(error), this.#actor()));
+    }
+  }
+
+  /** The active supervisor after its standby, or a rollback. These end claimed work, so no pause holds them. */
+  async #followUp(
+    session: SwitchSession,
+    move: Move,
+    reading: Reading,
+    lease: Lease | undefined,
+  ): Promise<Write[]> {
+    if (lease?.spec?.holderIdentity !== holderNameOf(this.#upgrade)) {
+      return this.#advance({
+        phase: 'Verifying',
+        reason: 'MutationLeaseLost',
+        message:
+          "The next Activate waits for the switch's mutation Lease, which is gone or held by another. Restore or release it.",
       });
     }
-    // The switch makes room by itself, so a staged image may be gone by now.
-    const stagedVersion =
-      reply.reason === 'VersionNotInstalled' ? undefined : upgrade.status?.stagedVersion;
-    const unstaged = { ...upgrade, status: { ...upgrade.status, stagedVersion } };
-    return advance(unstaged, setback(unstaged, reply, this.#clock()), new Date());
+    // If the save fails, the switch's refusal of Activate reports it.
+    const saved =
+      needsSaving(this.#upgrade, reading) &&
+      (await saveConfig(session.restconf).catch(causeOf)) === undefined;
+    return this.#send(session, saved ? withSaveRecorded(move) : move);
   }
 
-  async #watchBoot(): Promise<Write[]> {
-    const { spec, status } = this.#upgrade;
-    const device = await this.#view.get(devices, {
-      namespace: this.#context.namespace,
-      name: spec.deviceRef.name,
+  async #send(session: SwitchSession, move: Move): Promise<Write[]> {
+    const { stopping, log } = this.#context;
+    const claim = move.send && move.change?.[move.send];
+    if (!claim || stopping.aborted) return [];
+
+    // Only the one process whose claim is stored gets past this line, and it does so once.
+    await this.#view.apply(this.#advance(move));
+    const { version, standby } = claim;
+    const reply = await session.os.activate({ version, standby });
+    const { metadata } = this.#upgrade;
+    log.info({ upgrade: metadata.name, version, standby, outcome: reply.outcome }, 'activate sent');
+    await converge(this.#context, async (view) => {
+      const current = await view.get(upgrades, metadata);
+      return current ? recordReply(current, claim, reply, this.#actor()) : [];
     });
-    const gone: Cause = { reason: 'TargetDeleted', message: 'Its CiscoDevice is gone.' };
-    const seen = device
-      ? await withSwitch(this.#context, this.#view, device, readSwitch).catch(causeOf)
-      : gone;
-    return this.#advance(
-      status?.activation && judgeBoot(this.#upgrade, status.activation, seen, new Date()),
-    );
+    return [];
   }
 
   #advance(transition: Transition | undefined): Write[] {
     return transition ? advance(this.#upgrade, transition, new Date()) : [];
   }
 
-  #clock(): Clock {
-    return { now: new Date(), pollSeconds: this.#context.settings.pollIntervalSeconds };
+  #actor(): Actor {
+    const { pod, settings } = this.#context;
+    return { pod, now: new Date(), pollSeconds: settings.pollIntervalSeconds };
   }
+}
+
+function withSaveRecorded(move: Move): Move {
+  return { ...move, facts: [upgradeFacts.configurationSaved.of({}), ...(move.facts ?? [])] };
 }

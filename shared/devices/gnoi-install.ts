@@ -13,12 +13,16 @@ import { versionMatches } from './versions.ts';
 export interface InstallRequest {
   version: string;
   standby?: boolean;
+  /** Sends the image even if the switch holds that version. */
+  force?: boolean;
   sha256: string;
   /** Called only if the switch asks for the image. The signal aborts when the install ends. */
   openImage: (signal: AbortSignal) => Promise<ImageStream>;
   /** If known beforehand, lets the switch refuse an image that is too large at once. */
   packageSize?: number;
   onProgress?: (sentBytes: number, size?: number) => void;
+  /** The switch has been given the whole image, and its digest was right. */
+  onSent?: () => void;
   signal: AbortSignal;
   /** How long the switch may take to validate a complete image. Default 10 minutes. */
   validatedTimeoutMs?: number;
@@ -60,10 +64,12 @@ export class InstallCall {
   }
 
   async run(): Promise<InstallResult> {
-    const { version, standby = false, packageSize = 0 } = this.#request;
+    const { version, standby = false, packageSize = 0, force } = this.#request;
     this.#listen();
     try {
-      await this.#write({ transferRequest: { version, standbySupervisor: standby, packageSize } });
+      await this.#write({
+        transferRequest: { version: force ? '' : version, standbySupervisor: standby, packageSize },
+      });
       while (this.#phase === 'asking' && this.#validated === undefined) {
         await this.#nextChange(this.#stallMs, this.#switchStalled);
       }
@@ -153,6 +159,7 @@ export class InstallCall {
     }
     this.#phase = 'sent';
     await this.#write({ transferEnd: {} });
+    this.#request.onSent?.();
   }
 
   /** Returns once the transport has taken the message, so that only one is ever buffered. */

@@ -54,6 +54,7 @@ export const INSTALL_LOCATIONS = subtree(
   'install-oper:install-oper-data/install-location-information',
   list(
     z.object({
+      'oper-state': z.object({ 'sys-activity': withoutModule.optional() }).default({}),
       'install-version-info': list(
         z.object({ version: text, 'version-extension': text.optional(), current: withoutModule }),
       ),

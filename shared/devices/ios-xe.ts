@@ -104,6 +104,25 @@ export async function readImages(client: RestconfClient): Promise<InstalledImage
   return [...states].map(([version, state]) => ({ version, state }));
 }
 
+/** Whether no install operation is running, on any member. Undefined where the switch does not say. */
+export async function readInstallerIdle(client: RestconfClient): Promise<boolean | undefined> {
+  const activities = ((await readIfSupported(client, INSTALL_LOCATIONS)) ?? []).flatMap(
+    (location) => location['oper-state']['sys-activity'] ?? [],
+  );
+  return activities.length > 0
+    ? activities.every((activity) => activity === 'install-no-activity')
+    : undefined;
+}
+
+/** Whether a BGP neighbour has this address, or an LLDP neighbour this device id. */
+export function hasNeighbor(network: NetworkSnapshot, name: string): boolean {
+  const { bgpEstablished = [], lldpNeighbors = [] } = network;
+  return (
+    bgpEstablished.some((session) => session.startsWith(`${name} (`)) ||
+    lldpNeighbors.some((neighbor) => neighbor.startsWith(`${name} on `))
+  );
+}
+
 export async function readNetwork(client: RestconfClient): Promise<NetworkSnapshot> {
   const interfaces = await readIfSupported(client, INTERFACES);
   const bgp = await readIfSupported(client, BGP_NEIGHBORS);

@@ -21,10 +21,28 @@ export const upgradeFacts = {
     'A step before Activate failed, and will be tried again.',
     cause,
   ),
+  configurationSaved: fact(
+    'upgrade.configuration-saved',
+    'The running configuration was saved, as the plan allows.',
+    {},
+  ),
   activating: fact('upgrade.activating', 'Activate is about to be sent. The switch will reboot.', {
     version: text,
   }),
   rebooting: fact('upgrade.rebooting', 'The switch stopped answering after Activate.', {}),
+  verifying: fact(
+    'upgrade.verifying',
+    'The switch is back on the target version, and its network is not yet.',
+    { version: text },
+  ),
+  rollingBack: fact(
+    'upgrade.rolling-back',
+    'The switch returned unsound, and the previous version is about to be activated.',
+    { version: text, ...cause },
+  ),
+  rolledBack: fact('upgrade.rolled-back', 'The switch runs its previous version again.', {
+    version: text,
+  }),
   succeeded: fact('upgrade.succeeded', 'The switch runs the target version.', {
     version: text,
     rebooted: z.boolean(),

@@ -3,14 +3,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ImageReader } from '../images/format.ts';
 import { INSTALL_ERRORS, type InstallErrorType, type InstallStage } from '../switch/faults.ts';
 import type { RunningInstall, SimulatedSwitch } from '../switch/switch.ts';
-import { longVersion, namesVersion } from '../switch/versions.ts';
+import { longVersion, namesVersion, OTHER_VERSION } from '../switch/versions.ts';
 import type { InstallRequest, InstallResponse, TransferRequest } from './messages.ts';
 
 export type InstallCall = ServerDuplexStream<InstallRequest, InstallResponse>;
 
 const PROGRESS_BYTES = 256 * 1024;
 const SPARSE_PROGRESS_BYTES = 5 * 1024 * 1024;
-const OTHER_VERSION = '17.09.05.0.6450.1706638371';
 const TIMING_POLL_MS = 100;
 
 /** Ends an Install with an `install_error` and status OK. */

@@ -18,6 +18,8 @@ export const FAULTS = {
   'sparse-progress': 'Reports progress every 5 MiB, and last at 99%.',
   'cut-transfer': 'Drops its connections midway through a transfer.',
   'inventory-in-progress': 'A staged image stays `in-progress` in the inventory.',
+  'erase-staged-images':
+    'Deletes every package but the running one, at once. This spends the fault.',
 
   'unsaved-config': 'Refuses Activate. Saving the configuration removes this fault.',
   'save-config-fails': 'Saving the configuration gets 500.',
@@ -29,6 +31,9 @@ export const FAULTS = {
   'rough-reboot': 'A reboot passes through silence, refusals, then authentication errors.',
   'boot-old-version': 'Boots the version it ran before, with a fail message.',
   'boot-old-version-silently': 'Boots the version it ran before, with no fail message.',
+  'boot-other-version': 'Boots 17.09.05, unless it is going back to its previous version.',
+  'boot-with-fail-message':
+    'Boots the new version with a fail message, unless it is going back to its previous one.',
   'never-returns': 'Stays down after a reboot. Removing the fault completes the boot.',
   'rollback-image-gone': 'A boot deletes every package but the running one.',
 

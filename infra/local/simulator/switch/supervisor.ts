@@ -1,5 +1,6 @@
 import type { Fault } from './faults.ts';
 import type { Supervisor } from './record.ts';
+import { OTHER_VERSION } from './versions.ts';
 
 /** Adds a package, making room by dropping all but the running, previous and next versions. */
 export function addPackage(supervisor: Supervisor, version: string): void {
@@ -21,7 +22,11 @@ export function bootSupervisor(supervisor: Supervisor, faults: readonly Fault[])
     return;
   }
   if (faults.includes('boot-old-version-silently')) return;
+  const forward = target !== supervisor.previous;
   supervisor.previous = supervisor.version;
-  supervisor.version = target;
-  if (faults.includes('rollback-image-gone')) supervisor.packages = [target];
+  supervisor.version = forward && faults.includes('boot-other-version') ? OTHER_VERSION : target;
+  if (forward && faults.includes('boot-with-fail-message')) {
+    supervisor.failMessage = `Some packages of ${target} did not start`;
+  }
+  if (faults.includes('rollback-image-gone')) supervisor.packages = [supervisor.version];
 }

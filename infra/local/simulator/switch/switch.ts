@@ -98,7 +98,10 @@ export class SimulatedSwitch {
   setFaults(faults: readonly Fault[]): Promise<void> {
     const { record } = this;
     const standbyWasHeld = this.bootedWith('standby-old-version-after-boot');
-    record.faults = [...new Set(faults)];
+    record.faults = [...new Set(faults)].filter((fault) => fault !== 'erase-staged-images');
+    if (faults.includes('erase-staged-images')) {
+      for (const each of [record.active, record.standby]) each.packages = [each.version];
+    }
     record.bootFaults = record.bootFaults.filter((fault) => this.has(fault));
     if (standbyWasHeld && !this.has('standby-old-version-after-boot')) this.#bootStandby();
     return this.advance();

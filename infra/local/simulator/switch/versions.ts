@@ -1,4 +1,5 @@
 export const FACTORY_VERSION = '17.12.04.0.3017.1721902455';
+export const OTHER_VERSION = '17.09.05.0.6450.1706638371';
 const BUILD = '.0.4112.1766116039';
 export const LAB_IMAGE = '17.15.04';
 export const LAB_IMAGE_LONG = LAB_IMAGE + BUILD;

@@ -1,0 +1,40 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { causeOf } from '../../shared/conditions/blocked.ts';
+import { readImages, readInstallerIdle, type InstalledImage } from '../../shared/devices/ios-xe.ts';
+import type { RestconfClient } from '../../shared/devices/restconf.ts';
+import { versionMatches } from '../../shared/devices/versions.ts';
+
+/** Looks in a row that must agree. They leave the switch time to answer for itself, or to refuse. */
+const STEADY_LOOKS = 3;
+
+export function heldImage(
+  images: readonly InstalledImage[] | undefined,
+  target: string,
+): InstalledImage | undefined {
+  return images?.findLast(({ version }) => versionMatches(version, target));
+}
+
+/** Some releases leave a finished image `in-progress`. An idle installer tells the two apart. */
+export function isComplete({ state }: InstalledImage, installerIdle: boolean | undefined): boolean {
+  return installerIdle ?? state !== 'in-progress';
+}
+
+/** The target as the switch spells it, once its inventory shows it complete. Ends only with `signal`. */
+export async function untilListed(
+  restconf: RestconfClient,
+  target: string,
+  { pollSeconds, signal }: { pollSeconds: number; signal: AbortSignal },
+): Promise<string> {
+  const look = async (): Promise<string | undefined> => {
+    const image = heldImage(await readImages(restconf), target);
+    return image && isComplete(image, await readInstallerIdle(restconf))
+      ? image.version
+      : undefined;
+  };
+  for (let steady = 0; ;) {
+    await sleep(pollSeconds * 1000, undefined, { signal });
+    const version = await look().catch(causeOf);
+    steady = typeof version === 'string' ? steady + 1 : 0;
+    if (typeof version === 'string' && steady === STEADY_LOOKS) return version;
+  }
+}

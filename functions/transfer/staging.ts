@@ -1,0 +1,148 @@
+import type { SwitchSession } from '../../shared/campaigns/switch-session.ts';
+import { Blocked } from '../../shared/conditions/blocked.ts';
+import { DeviceFault } from '../../shared/devices/fault.ts';
+import type { InstallRequest, InstallResult } from '../../shared/devices/gnoi-os.ts';
+import {
+  readFreeFlashBytes,
+  readImages,
+  type InstalledImage,
+} from '../../shared/devices/ios-xe.ts';
+import { versionMatches } from '../../shared/devices/versions.ts';
+import type { Upgrade } from '../../shared/resources/upgrade.ts';
+import type { Installed } from './decide.ts';
+import { checkFlash } from './flash.ts';
+import { heldImage, untilListed } from './inventory.ts';
+
+export interface StagingOptions {
+  readonly openImage: InstallRequest['openImage'];
+  readonly onPercent: (percent: number) => void;
+  readonly pollSeconds: number;
+  readonly signal: AbortSignal;
+}
+
+/** One attempt to put the image on every supervisor of a switch. */
+export class Staging {
+  readonly #upgrade: Upgrade;
+  readonly #options: StagingOptions;
+  /** The switch may hold bytes of ours whose digest was never checked. */
+  #suspect: boolean;
+  #sent: 'nothing' | 'part' | 'all' = 'nothing';
+
+  constructor(upgrade: Upgrade, options: StagingOptions) {
+    this.#upgrade = upgrade;
+    this.#options = options;
+    this.#suspect = upgrade.status?.uncheckedBytesSent ?? false;
+  }
+
+  get uncheckedBytesSent(): boolean {
+    return this.#suspect || this.#sent === 'part';
+  }
+
+  async run(session: SwitchSession): Promise<Installed> {
+    const { targetVersion, checks } = this.#upgrade.spec;
+    await session.identify();
+    const images = await readImages(session.restconf);
+    const held = heldImage(images, targetVersion);
+    const packageSize = held ? undefined : await this.#imageSize();
+    const flashUnknown =
+      checks.flash &&
+      !held &&
+      checkFlash({
+        imageBytes: packageSize,
+        freeBytes: await readFreeFlashBytes(session.restconf),
+        images,
+      }) === 'unknown';
+
+    const result = await this.#onActive(session, held, packageSize).catch((error: unknown) =>
+      this.#explain(session, error),
+    );
+    this.#suspect = false;
+    await this.#onStandby(session, result.version);
+    return { ...result, flashUnknown };
+  }
+
+  async #imageSize(): Promise<number | undefined> {
+    const probe = new AbortController();
+    const { openImage, signal } = this.#options;
+    try {
+      return (await openImage(AbortSignal.any([signal, probe.signal]))).size;
+    } finally {
+      probe.abort();
+    }
+  }
+
+  async #onActive(
+    session: SwitchSession,
+    held: InstalledImage | undefined,
+    packageSize: number | undefined,
+  ): Promise<InstallResult> {
+    // Some switches know an image that they hold only by its long version.
+    const version = held?.version ?? this.#upgrade.spec.targetVersion;
+    const first = await this.#install(session, { version, packageSize });
+    if (first.transferred || !this.#suspect) return first;
+    const { targetVersion } = this.#upgrade.spec;
+    return this.#install(session, { version: targetVersion, packageSize, force: true });
+  }
+
+  async #onStandby({ os }: SwitchSession, version: string): Promise<void> {
+    const { individualInstall, standby } = await os.verify();
+    // An unavailable standby is met again before Activate, whose refusal brings us back here.
+    if (!individualInstall || standby.state !== 'present') return;
+    if (!versionMatches(standby.version, version))
+      await os.install({ ...this.#request(), version, standby: true });
+  }
+
+  /** Some releases never send `validated`. Once the whole image is sent and checked, the inventory may speak instead. */
+  async #install(
+    { os, restconf }: SwitchSession,
+    request: Pick<InstallRequest, 'version' | 'packageSize' | 'force'>,
+  ): Promise<InstallResult> {
+    const { pollSeconds } = this.#options;
+    const done = new AbortController();
+    const signal = AbortSignal.any([this.#options.signal, done.signal]);
+    try {
+      return await new Promise<InstallResult>((resolve, reject) => {
+        const onSent = (): void => {
+          this.#sent = 'all';
+          // What is listed then may be the very image that is being replaced.
+          if (request.force) return;
+          untilListed(restconf, request.version, { pollSeconds, signal }).then(
+            (version) => resolve({ version, transferred: true }),
+            (error: unknown) => signal.aborted || reject(error as Error),
+          );
+        };
+        os.install({ ...this.#request(), ...request, onSent, signal }).then(resolve, reject);
+      });
+    } finally {
+      done.abort();
+    }
+  }
+
+  #request(): Omit<InstallRequest, 'version'> {
+    const { openImage, onPercent, signal } = this.#options;
+    return {
+      sha256: this.#upgrade.spec.imageSource.sha256 ?? '',
+      openImage: async (opening) => {
+        const image = await openImage(opening);
+        this.#sent = 'part';
+        return image;
+      },
+      onProgress: (sent, size) =>
+        onPercent(size ? Math.min(99, Math.floor((100 * sent) / size)) : 0),
+      signal,
+    };
+  }
+
+  async #explain({ os }: SwitchSession, error: unknown): Promise<never> {
+    if (!(error instanceof DeviceFault)) throw error;
+    // A checked image has taken the place of any other, with no complaint. The next attempt may ask for it.
+    if (error.reason === 'ValidationUnconfirmed') this.#suspect = false;
+    if (error.reason !== 'VersionAlreadyRunning') throw error;
+    const { version } = await os.verify();
+    if (!versionMatches(version, this.#upgrade.spec.targetVersion)) throw error;
+    throw new Blocked(
+      'VersionAlreadyRunning',
+      `The switch has come to run ${version} meanwhile. The next look confirms it.`,
+    );
+  }
+}

@@ -1,0 +1,105 @@
+import { upgradeFacts } from '../../events/catalog/facts/upgrade.ts';
+import { Blocked, blockedBy } from '../../shared/conditions/blocked.ts';
+import type { Verification } from '../../shared/devices/gnoi-os.ts';
+import { versionMatches } from '../../shared/devices/versions.ts';
+import type { Upgrade } from '../../shared/resources/upgrade.ts';
+import { alreadyRunning, wasActivated } from './decide.ts';
+import { newClaim, polling, storing, type Actor, type Move } from './move.ts';
+import { requiredButAbsent, takeSnapshot } from './network.ts';
+import type { Reading } from './reading.ts';
+
+/** The first claim under an unavailability slot. Throws what blocks it. */
+export function claimActivation(upgrade: Upgrade, reading: Reading, actor: Actor): Move {
+  const { spec } = upgrade;
+  const { hardware, verification, network } = reading;
+  if (versionMatches(verification.version, spec.targetVersion)) {
+    return wasActivated(upgrade)
+      ? resumeChecks(upgrade, reading, actor)
+      : alreadyRunning(upgrade, verification, actor.now);
+  }
+  if (spec.checks.redundancy) requireHealthyStandby(upgrade, verification);
+  if ('reason' in network) throw blockedBy(network);
+  const absent = requiredButAbsent(spec, network);
+  if (absent.length > 0) {
+    throw new Blocked(
+      'RequiredNetworkMissing',
+      `The reboot waits for ${absent.join('; ')}. Bring them up, or create a plan that does not require them.`,
+    );
+  }
+  if (hardware.unsavedConfig && !spec.saveConfiguration) {
+    throw new Blocked(
+      'UnsavedConfiguration',
+      'The running configuration is unsaved, and a reboot would lose it. Save it on the switch, or create a plan with saveConfiguration: true.',
+    );
+  }
+  const { standby, individualInstall, version } = verification;
+  const standbyFirst =
+    individualInstall &&
+    standby.state === 'present' &&
+    (!versionMatches(standby.version, spec.targetVersion) || standby.failMessage !== '');
+  const move = activate(upgrade, standbyFirst, reading, actor);
+  const checks = takeSnapshot(upgrade, network);
+  return {
+    ...move,
+    change: { ...move.change, previousVersion: version, runningVersion: version, checks },
+  };
+}
+
+/** Claims one Activate of the staged image, for the standby supervisor or for the switch. */
+export function activate(upgrade: Upgrade, standby: boolean, reading: Reading, actor: Actor): Move {
+  const version = upgrade.status?.stagedVersion ?? '';
+  const claim = newClaim(upgrade, { version, standby }, reading, actor);
+  return {
+    phase: 'Activating',
+    message: standby
+      ? `Activating ${version} on the standby supervisor, which reboots first.`
+      : `Activating ${version}. The switch will reboot.`,
+    change: {
+      ...storing(upgrade, 'activation', claim),
+      blocked: undefined,
+      revisit: polling(actor),
+    },
+    facts: standby ? [] : [upgradeFacts.activating.of({ version })],
+    send: 'activation',
+  };
+}
+
+/** Some switches show an unsaved configuration only by refusing Activate. */
+export function needsSaving({ spec, status }: Upgrade, { hardware }: Reading): boolean {
+  const refused = ['UnsavedConfiguration', 'SaveFailed'].includes(status?.blocked?.reason ?? '');
+  return spec.saveConfiguration && (hardware.unsavedConfig || refused);
+}
+
+function requireHealthyStandby({ spec }: Upgrade, verification: Verification): void {
+  const { standby, version, individualInstall } = verification;
+  if (standby.state === 'unavailable') {
+    throw new Blocked(
+      'StandbyUnavailable',
+      'The reboot waits for the standby supervisor, which is unavailable. Check "show redundancy" on the switch.',
+    );
+  }
+  if (standby.state === 'none' || versionMatches(standby.version, version)) return;
+  if (individualInstall && versionMatches(standby.version, spec.targetVersion)) return;
+  throw new Blocked(
+    'StandbyMismatch',
+    `The reboot waits for the standby supervisor, which runs ${standby.version} beside ${version}. Bring both to one version.`,
+  );
+}
+
+/** The claim sends nothing. It keeps the slot, as after any reboot, until the checks have passed. */
+function resumeChecks(upgrade: Upgrade, reading: Reading, actor: Actor): Move {
+  const { version, standby } = reading.verification;
+  const claim = newClaim(upgrade, { version, standby: false }, reading, actor);
+  const awaited = standby.state === 'unavailable' && upgrade.spec.checks.redundancy;
+  return {
+    phase: 'Verifying',
+    message: `The switch has come up on ${version} after an earlier Activate, and is being checked.`,
+    change: {
+      activation: { ...claim, reply: 'NotSent', ...(awaited && { standbyBefore: 'present' }) },
+      checks: { ...upgrade.status?.checks, startedAt: undefined },
+      runningVersion: version,
+      blocked: undefined,
+      revisit: polling(actor),
+    },
+  };
+}

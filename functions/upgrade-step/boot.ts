@@ -1,0 +1,173 @@
+import { upgradeFacts } from '../../events/catalog/facts/upgrade.ts';
+import { ending, failure } from '../../events/transitions/upgrade.ts';
+import { admissionOf } from '../../shared/campaigns/progress.ts';
+import type { Cause } from '../../shared/conditions/conditions.ts';
+import { versionMatches } from '../../shared/devices/versions.ts';
+import type { Activation, Upgrade } from '../../shared/resources/upgrade.ts';
+import { activate } from './activation.ts';
+import {
+  hasBootedSince,
+  isOverdue,
+  newStandbyFailure,
+  reportOf,
+  SEE_LOG,
+  standbyLag,
+  timedOut,
+} from './evidence.ts';
+import { isPast, polling, type Actor, type Move } from './move.ts';
+import { compareNetwork, uncheckedNote } from './network.ts';
+import type { Reading } from './reading.ts';
+import { judgeRollback, rejectBoot } from './rollback.ts';
+
+/** What a look at the switch after a claim shows. Undefined means that the wait goes on. */
+export function judgeBoot(upgrade: Upgrade, seen: Reading | Cause, actor: Actor): Move | undefined {
+  const { activation, rollback, retriedAt, previousVersion } = upgrade.status ?? {};
+  if (!activation) return undefined;
+  if (rollback && !retriedAt) return judgeRollback(upgrade, rollback, seen, actor);
+  if ('reason' in seen) return judgeSilence(upgrade, activation, seen, actor);
+
+  const { version, failMessage } = seen.verification;
+  if (versionMatches(version, upgrade.spec.targetVersion))
+    return judgeTarget(upgrade, activation, seen, actor);
+  if (retriedAt) return startOver(upgrade, version);
+  if (version !== previousVersion) {
+    const message = `The switch came back on ${version}.`;
+    return rejectBoot(upgrade, { reason: 'UnexpectedVersion', message }, seen, actor);
+  }
+  if (hasBootedSince(activation, seen)) {
+    const message = `The switch fell back to ${version}.${reportOf(failMessage)} ${SEE_LOG}`;
+    return failure({ reason: 'BootedOldVersion', message }, actor.now, 'Failed', {
+      runningVersion: version,
+    });
+  }
+  if (activation.standby) return judgeStandby(upgrade, activation, seen, actor);
+  return isOverdue(upgrade, activation, actor.now)
+    ? timedOut(upgrade, activation, `It still answers on ${version}.`, actor.now)
+    : undefined;
+}
+
+/** A Retry finds the polling stopped. */
+const keepPolling = ({ status }: Upgrade, actor: Actor): Move['change'] => ({
+  revisit: status?.revisit ?? polling(actor),
+});
+
+/** When the switch was first seen sound, unless a Retry has come since. */
+function checksStart({ status }: Upgrade): string | undefined {
+  const startedAt = status?.checks?.startedAt;
+  const superseded = Date.parse(status?.retriedAt ?? '') > Date.parse(startedAt ?? '');
+  return superseded ? undefined : startedAt;
+}
+
+function judgeSilence(upgrade: Upgrade, claim: Activation, cause: Cause, actor: Actor): Move {
+  const { spec, status } = upgrade;
+  const start = checksStart(upgrade);
+  const checking = start && !isPast(start, spec.checks.deadlineSeconds, actor.now);
+  if (!checking && isOverdue(upgrade, claim, actor.now))
+    return timedOut(upgrade, claim, cause.message, actor.now);
+  const rebooting = status?.phase === 'Activating' && !claim.standby;
+  return {
+    phase: 'AwaitingReachability',
+    message: `Waiting for the switch to answer on ${claim.version}.`,
+    change: keepPolling(upgrade, actor),
+    facts: rebooting ? [upgradeFacts.rebooting.of({})] : [],
+  };
+}
+
+/** The active supervisor follows only a standby that is sound on the target. */
+function judgeStandby(
+  upgrade: Upgrade,
+  claim: Activation,
+  reading: Reading,
+  actor: Actor,
+): Move | undefined {
+  const { standby } = reading.verification;
+  const lag = standbyLag(claim, standby);
+  const failMessage = newStandbyFailure(claim, standby);
+  if (failMessage) {
+    const message = `The standby supervisor did not take ${claim.version}.${reportOf(failMessage)} The active one was not rebooted. ${SEE_LOG}`;
+    return failure({ reason: 'StandbyMismatch', message }, actor.now);
+  }
+  if (!lag && standby.state === 'present' && !standby.failMessage)
+    return activate(upgrade, false, reading, actor);
+  const lastSeen = lag?.message ?? 'It still reports a failed boot.';
+  return isOverdue(upgrade, claim, actor.now)
+    ? timedOut(upgrade, claim, lastSeen, actor.now)
+    : undefined;
+}
+
+function judgeTarget(upgrade: Upgrade, claim: Activation, reading: Reading, actor: Actor): Move {
+  const { version, failMessage, standby } = reading.verification;
+  if (failMessage) {
+    const message = `The switch came back on ${version}.${reportOf(failMessage)}`;
+    return rejectBoot(upgrade, { reason: 'ActivationFailed', message }, reading, actor);
+  }
+  // The standby may boot well after the active one, so only a new failure ends the wait early.
+  const complaint = standby.state === 'present' && standby.failMessage;
+  const lag = complaint
+    ? {
+        reason: 'StandbyMismatch',
+        message: `The standby supervisor runs ${standby.version}.${reportOf(complaint)}`,
+      }
+    : standbyLag(claim, standby);
+  if (!lag) return judgeNetwork(upgrade, reading, actor);
+  if (newStandbyFailure(claim, standby) ?? isOverdue(upgrade, claim, actor.now))
+    return rejectBoot(upgrade, lag, reading, actor);
+  return {
+    phase: 'Verifying',
+    reason: 'WaitingForStandby',
+    message: `The switch runs ${version}, and waits for its standby. ${lag.message}`,
+    change: { runningVersion: version, ...keepPolling(upgrade, actor) },
+  };
+}
+
+function judgeNetwork(upgrade: Upgrade, { verification, network }: Reading, actor: Actor): Move {
+  const { version } = verification;
+  const { now } = actor;
+  const { deadlineSeconds } = upgrade.spec.checks;
+  const { after, lacking } =
+    'reason' in network
+      ? { after: undefined, lacking: [`a reading of the network (${network.message})`] }
+      : compareNetwork(upgrade, network);
+  const start = checksStart(upgrade);
+  const checks = { ...upgrade.status?.checks, after, startedAt: start ?? now.toISOString() };
+  const change = { runningVersion: version, checks };
+
+  if (lacking.length === 0) {
+    return {
+      phase: 'Succeeded',
+      message: `The switch runs ${version}.${uncheckedNote(upgrade)}`,
+      change: ending(now, change),
+      facts: [upgradeFacts.succeeded.of({ version, rebooted: true })],
+    };
+  }
+  if (isPast(checks.startedAt, deadlineSeconds, now)) {
+    const message = `The switch runs ${version}, but after ${deadlineSeconds} s still lacks ${lacking.join('; ')}. Mend the network, then retry the switch. It will not be rebooted again.`;
+    return failure({ reason: 'NetworkRegression', message }, now, 'Failed', change);
+  }
+  return {
+    phase: 'Verifying',
+    reason: 'WaitingForNetwork',
+    message: `The switch runs ${version}, and waits up to ${deadlineSeconds} s for ${lacking.join('; ')}.`,
+    change: { ...change, ...keepPolling(upgrade, actor) },
+    facts: start ? [] : [upgradeFacts.verifying.of({ version })],
+  };
+}
+
+/** A retried switch that is not on the target begins again, under a new grant. */
+function startOver(upgrade: Upgrade, runningVersion: string): Move {
+  return {
+    phase: 'Pending',
+    message: `The switch answers on ${runningVersion}, so the upgrade starts again.`,
+    change: {
+      runningVersion,
+      returnedTicket: admissionOf(upgrade).ticket,
+      activation: undefined,
+      rollback: undefined,
+      rollbackCause: undefined,
+      standbyClaims: undefined,
+      stagedVersion: undefined,
+      retriedAt: undefined,
+      revisit: undefined,
+    },
+  };
+}

@@ -1,0 +1,93 @@
+import { listSome } from '../../shared/conditions/conditions.ts';
+import { hasNeighbor, type NetworkSnapshot } from '../../shared/devices/ios-xe.ts';
+import {
+  MAX_MISSING_NAMES,
+  MAX_SNAPSHOT_NAMES,
+  NETWORK_CHECKS,
+  type CheckResults,
+  type NetworkCheck,
+} from '../../shared/resources/checks.ts';
+import type { Upgrade, UpgradeSpec } from '../../shared/resources/upgrade.ts';
+
+const LISTS: Record<NetworkCheck, { source: keyof NetworkSnapshot; label: string }> = {
+  interfaces: { source: 'interfacesUp', label: 'interfaces' },
+  bgpSessions: { source: 'bgpEstablished', label: 'BGP sessions' },
+  lldpNeighbors: { source: 'lldpNeighbors', label: 'LLDP neighbours' },
+};
+
+/** A snapshot's names are cut to this length, on both sides of the comparison. */
+const MAX_NAME_LENGTH = 128;
+
+function namesIn(network: NetworkSnapshot, check: NetworkCheck): string[] | undefined {
+  return network[LISTS[check].source]?.map((name) =>
+    name.slice(0, MAX_NAME_LENGTH).replace(/\p{Cs}$/u, ''),
+  );
+}
+
+export function watchesNetwork({ checks, requiredNetwork }: UpgradeSpec): boolean {
+  return checks.network || requiredNetwork !== undefined;
+}
+
+/** The results to store with the claim. Those of an earlier attempt give way. */
+export function takeSnapshot({ spec, status }: Upgrade, network: NetworkSnapshot): CheckResults {
+  const unavailable: CheckResults['unavailable'] =
+    status?.checks?.unavailable?.filter((check) => check === 'flash') ?? [];
+  if (!spec.checks.network) return { unavailable };
+  const before: CheckResults['before'] = {};
+  for (const check of NETWORK_CHECKS) {
+    const names = namesIn(network, check);
+    if (names) before[check] = { count: names.length, names: names.slice(0, MAX_SNAPSHOT_NAMES) };
+    else unavailable.push(check);
+  }
+  return { before, unavailable };
+}
+
+/** What the plan names and the switch lacks, one phrase for each kind. */
+export function requiredButAbsent(
+  { requiredNetwork }: UpgradeSpec,
+  network: NetworkSnapshot,
+): string[] {
+  const { requiredInterfaces = [], requiredNeighbors = [] } = requiredNetwork ?? {};
+  const absent = {
+    interfaces: requiredInterfaces.filter((name) => !network.interfacesUp?.includes(name)),
+    neighbours: requiredNeighbors.filter((name) => !hasNeighbor(network, name)),
+  };
+  return Object.entries(absent)
+    .filter(([, names]) => names.length > 0)
+    .map(([kind, names]) => `required ${kind} ${listSome(names)}`);
+}
+
+/** The network against its snapshot. `lacking` is empty when it is back within the tolerance. */
+export function compareNetwork(
+  { spec, status }: Upgrade,
+  network: NetworkSnapshot,
+): { after: CheckResults['after']; lacking: string[] } {
+  const after: CheckResults['after'] = {};
+  const lacking = requiredButAbsent(spec, network);
+  for (const check of NETWORK_CHECKS) {
+    const before = status?.checks?.before?.[check];
+    if (!before) continue;
+    // A switch that has lost its last neighbour may leave the whole list out.
+    const names = namesIn(network, check) ?? [];
+    const present = new Set(names);
+    const missing = before.names.filter((name) => !present.has(name));
+    const missingCount = Math.max(missing.length, before.count - names.length);
+    after[check] = {
+      count: names.length,
+      missingCount,
+      missing: missing.slice(0, MAX_MISSING_NAMES),
+    };
+    if (missingCount <= spec.checks.tolerance[check]) continue;
+    const named = missing.length > 0 ? `: ${listSome(missing)}` : '';
+    lacking.push(`${missingCount} of ${before.count} ${LISTS[check].label}${named}`);
+  }
+  return { after, lacking };
+}
+
+/** A sentence, with a space before it, on the checks that were passed over; or nothing. */
+export function uncheckedNote({ status }: Upgrade): string {
+  const labels = (status?.checks?.unavailable ?? []).map((check) =>
+    check === 'flash' ? 'free flash' : LISTS[check].label,
+  );
+  return labels.length > 0 ? ` Not reported, so not checked: ${labels.join(', ')}.` : '';
+}

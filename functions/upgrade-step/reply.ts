@@ -1,0 +1,45 @@
+import { advance, failure, setback } from '../../events/transitions/upgrade.ts';
+import type { Activation as Reply } from '../../shared/devices/gnoi-os.ts';
+import { upgrades } from '../../shared/resources/kinds.ts';
+import type { Activation, Upgrade } from '../../shared/resources/upgrade.ts';
+import { setStatus, type Write } from '../../shared/runtime/writes.ts';
+import { nextStep } from './decide.ts';
+import type { Clock } from './move.ts';
+import { rollbackCauseOf } from './rollback.ts';
+
+const RECORDED = { accepted: 'Accepted', unknown: 'Unknown', refused: 'Refused' } as const;
+
+/** Recorded even if another replica has ended the upgrade since: a Retry waits for it. */
+export function recordReply(
+  upgrade: Upgrade,
+  sent: Activation,
+  reply: Reply,
+  clock: Clock,
+): Write[] {
+  const isSent = (claim: Activation | undefined): boolean =>
+    claim?.ticket === sent.ticket &&
+    claim.version === sent.version &&
+    claim.standby === sent.standby &&
+    claim.reply === undefined;
+  const answered = (claim: Activation): Activation =>
+    isSent(claim) ? { ...claim, reply: RECORDED[reply.outcome] } : claim;
+  const { activation, rollback, standbyClaims, stagedVersion } = upgrade.status ?? {};
+  const claims = {
+    activation: activation && answered(activation),
+    rollback: rollback && answered(rollback),
+    standbyClaims: standbyClaims?.map(answered),
+  };
+
+  const { now } = clock;
+  const awaited = nextStep(upgrade) === 'watch-boot' && isSent(rollback ?? activation);
+  if (reply.outcome !== 'refused' || !awaited) return setStatus(upgrades, upgrade, claims);
+  if (rollback) {
+    const message = `${rollbackCauseOf(upgrade).message} The rollback to ${sent.version} was refused: ${reply.message}`;
+    const refused = failure({ reason: 'RollbackRefused', message }, now, 'Failed', claims);
+    return advance(upgrade, refused, now);
+  }
+  // The switch makes room by itself, so a staged image may be gone by now.
+  const kept = reply.reason === 'VersionNotInstalled' ? undefined : stagedVersion;
+  const restaged = { ...upgrade, status: { ...upgrade.status, stagedVersion: kept } };
+  return advance(restaged, setback(restaged, reply, clock), now);
+}

@@ -1,0 +1,87 @@
+import { upgradeFacts } from '../../events/catalog/facts/upgrade.ts';
+import { failure } from '../../events/transitions/upgrade.ts';
+import type { Cause } from '../../shared/conditions/conditions.ts';
+import { versionMatches } from '../../shared/devices/versions.ts';
+import type { Activation, Upgrade } from '../../shared/resources/upgrade.ts';
+import {
+  hasBootedSince,
+  isOverdue,
+  newStandbyFailure,
+  reportOf,
+  SEE_LOG,
+  standbyLag,
+  timedOut,
+} from './evidence.ts';
+import { newClaim, polling, storing, type Actor, type Move } from './move.ts';
+import type { Reading } from './reading.ts';
+
+/** For a switch that is back on neither its previous version nor a sound target. */
+export function rejectBoot(upgrade: Upgrade, cause: Cause, reading: Reading, actor: Actor): Move {
+  const { previousVersion, retriedAt } = upgrade.status ?? {};
+  const { version: runningVersion, standby, individualInstall } = reading.verification;
+  // A Retry reopens a ticket that is spent, so it may only look.
+  if (!upgrade.spec.rollbackOnFailure || !previousVersion || retriedAt) {
+    const message = `${cause.message} ${SEE_LOG}`;
+    return failure({ ...cause, message }, actor.now, 'Failed', { runningVersion });
+  }
+  const standbyFirst =
+    individualInstall &&
+    standby.state === 'present' &&
+    !versionMatches(standby.version, previousVersion);
+  const request = { version: previousVersion, standby: standbyFirst };
+  const move = rollBack(upgrade, newClaim(upgrade, request, reading, actor), cause, actor);
+  return {
+    ...move,
+    change: { ...move.change, runningVersion, rollbackCause: cause },
+    facts: [upgradeFacts.rollingBack.of({ version: previousVersion, ...cause })],
+  };
+}
+
+function rollBack(upgrade: Upgrade, claim: Activation, cause: Cause, actor: Actor): Move {
+  return {
+    phase: 'RollingBack',
+    reason: cause.reason,
+    message: `${cause.message} Going back to ${claim.version}${claim.standby ? ', on the standby supervisor first' : ''}.`,
+    change: { ...storing(upgrade, 'rollback', claim), revisit: polling(actor) },
+    send: 'rollback',
+  };
+}
+
+export function rollbackCauseOf({ status }: Upgrade): Cause {
+  return status?.rollbackCause ?? { reason: 'ActivationFailed', message: 'The upgrade failed.' };
+}
+
+export function judgeRollback(
+  upgrade: Upgrade,
+  claim: Activation,
+  seen: Reading | Cause,
+  actor: Actor,
+): Move | undefined {
+  const { now } = actor;
+  const overdue = isOverdue(upgrade, claim, now);
+  if ('reason' in seen) return overdue ? timedOut(upgrade, claim, seen.message, now) : undefined;
+
+  const cause = rollbackCauseOf(upgrade);
+  const { version, failMessage, standby } = seen.verification;
+  const change = { runningVersion: version };
+  const failed = (what: string): Move => {
+    const message = `${cause.message} The rollback to ${claim.version} failed too. ${what} ${SEE_LOG}`;
+    return failure({ reason: 'RollbackFailed', message }, now, 'Failed', change);
+  };
+  const lag = standbyLag(claim, standby);
+  if (lag && newStandbyFailure(claim, standby)) return failed(lag.message);
+
+  if (versionMatches(version, claim.version)) {
+    if (lag) return overdue ? failed(lag.message) : undefined;
+    const message = `${cause.message} It was rolled back to ${version}. ${SEE_LOG}`;
+    const move = failure({ ...cause, message }, now, 'RolledBack', change);
+    return { ...move, facts: [upgradeFacts.rolledBack.of({ version }), ...(move.facts ?? [])] };
+  }
+  if (hasBootedSince(claim, seen))
+    return failed(`The switch came back on ${version}.${reportOf(failMessage)}`);
+  if (claim.standby && !lag) {
+    const request = { version: claim.version, standby: false };
+    return rollBack(upgrade, newClaim(upgrade, request, seen, actor), cause, actor);
+  }
+  return overdue ? timedOut(upgrade, claim, `It still answers on ${version}.`, now) : undefined;
+}
