@@ -8,7 +8,7 @@ import { createImageServer } from '../infra/local/simulator/images/server.ts';
 import { LAB_IMAGE_LONG } from '../infra/local/simulator/switch/versions.ts';
 import { unansweredClaims } from '../shared/campaigns/claims.ts';
 import { sendEvent } from '../shared/cloudevents/send.ts';
-import { jobs, secrets } from '../shared/kube/kinds.ts';
+import { jobs } from '../shared/kube/kinds.ts';
 import { devices } from '../shared/resources/kinds.ts';
 import { LABEL } from '../shared/resources/names.ts';
 import { cleanUp, defer, listen } from './support/device-bench.ts';
@@ -107,7 +107,7 @@ const SOURCES: Scenario[] = [
       const { createdAt } = (await bench.rollout(name)).status!.frozenPlan!;
       // A creation time counts whole seconds.
       await eventually(() => expect(Date.now()).toBeGreaterThan(Date.parse(createdAt) + 1000));
-      await bench.client.delete(secrets, { namespace: bench.namespace, name });
+      await bench.kubectl('delete', 'secret', name);
       await setPassword(server.password);
       await site.untilBlocked('SourceSecretReplaced');
       expect(await site.truth()).toMatchObject({ transfers: 0 });

@@ -59,6 +59,16 @@ const SLOW: Scenario[] = [
       expect(await site.holdsSlot()).toBe(true);
     },
   },
+  {
+    site: 'slow',
+    title: 'a transfer that outlasts installTimeoutSeconds blocks',
+    async run(site) {
+      await site.bench.simulator(`/devices/${site.first}/timings`, { transferMs: 3_600_000 });
+      await site.start({ installTimeoutSeconds: 60 });
+      await site.untilBlocked('InstallTimeout');
+      expect(await site.truth()).toMatchObject(UNTOUCHED);
+    },
+  },
   failing('behind', 'a standby that stays on the old version is a reason to roll back', {
     faults: ['standby-old-version-after-boot'],
     plan: SHORT_WAIT,

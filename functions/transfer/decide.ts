@@ -25,6 +25,12 @@ export function grantedTransfer(upgrade: Upgrade | undefined): Transfer | undefi
   return transfer?.ticket === admissionOf(upgrade).ticket ? transfer : undefined;
 }
 
+/** A transfer that one Job has claimed is no other's, whatever event started that. */
+export function unclaimedTransfer(upgrade: Upgrade | undefined): Transfer | undefined {
+  const transfer = grantedTransfer(upgrade);
+  return transfer?.pod ? undefined : transfer;
+}
+
 export function claim(transfer: Transfer, pod: PodIdentity, now: Date): Transition {
   return {
     phase: 'Transferring',

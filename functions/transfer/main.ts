@@ -12,7 +12,7 @@ import { converge } from '../../shared/runtime/converge.ts';
 import { runProcess } from '../../shared/runtime/serve.ts';
 import { requiredVariable } from '../../shared/runtime/settings.ts';
 import { setStatus, type Write } from '../../shared/runtime/writes.ts';
-import { claim, conclude, grantedTransfer } from './decide.ts';
+import { claim, conclude, grantedTransfer, unclaimedTransfer } from './decide.ts';
 import { installImage } from './install.ts';
 
 const PROGRESS_EVERY_MS = 5000;
@@ -29,8 +29,8 @@ async function claimTransfer(context: Context, name: string): Promise<Claimed | 
   await converge(context, async (view) => {
     const now = new Date();
     const upgrade = await view.get(upgrades, { namespace: context.namespace, name });
-    const transfer = grantedTransfer(upgrade);
-    if (!upgrade || !transfer || transfer.pod) return [];
+    const transfer = unclaimedTransfer(upgrade);
+    if (!upgrade || !transfer) return [];
     try {
       const clearance = await readClearance(view, upgrade, now);
       if (!clearance) return [];

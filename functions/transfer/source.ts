@@ -54,7 +54,7 @@ async function namespaceTrust(read: SecretReader, name: string): Promise<string 
 
 /** The data may rotate, but another Secret under the same name is not the one that was approved. */
 export function requireOlderThanPlan({ secret }: SecretData, { status }: Rollout): void {
-  const { name, creationTimestamp = '' } = secret.metadata;
+  const { name, creationTimestamp } = secret.metadata;
   if (Date.parse(creationTimestamp) <= Date.parse(status?.frozenPlan?.createdAt ?? '')) return;
   throw new Blocked(
     'SourceSecretReplaced',

@@ -108,7 +108,10 @@ export class Staging {
           if (request.force) return;
           untilListed(restconf, request.version, { pollSeconds, signal }).then(
             (version) => resolve({ version, transferred: true }),
-            (error: unknown) => signal.aborted || reject(error as Error),
+            // Once the signal aborts, the call itself reports why.
+            (error: unknown) =>
+              signal.aborted ||
+              reject(new Error('The inventory could not be read.', { cause: error })),
           );
         };
         os.install({ ...this.#request(), ...request, onSent, signal }).then(resolve, reject);

@@ -1,0 +1,83 @@
+import { at, granted, moved, NEW, TICKET } from '../../test/support/upgrade-readings.ts';
+import { claim, conclude, unclaimedTransfer } from './decide.ts';
+import { checkFlash } from './flash.ts';
+import { isComplete } from './inventory.ts';
+import { requireOlderThanPlan } from './source.ts';
+
+const transfer = { ticket: TICKET, requestedAt: at(0).now.toISOString() };
+const requested = (spec = {}, status = {}) =>
+  granted(spec, { phase: 'Resolving', stagedVersion: undefined, transfer, ...status });
+
+it.each<[string, object]>([
+  ['was never requested', { transfer: undefined }],
+  ['belongs to an earlier grant', { transfer: { ...transfer, ticket: TICKET - 1 } }],
+  ['another Job has claimed', { transfer: { ...transfer, pod: at(1).pod } }],
+  ['has been given back', { returnedTicket: TICKET }],
+  ['has been revoked', { managerAdmission: { state: 'Revoked', ticket: TICKET } }],
+  ['has been cancelled', { phase: 'Cancelled' }],
+])('finds no transfer that %s', (_name, status) => {
+  expect(unclaimedTransfer(requested())).toEqual(transfer);
+  expect(unclaimedTransfer(requested({}, status))).toBeUndefined();
+});
+
+it.each([
+  ['Reload', 'Staging'],
+  ['PrepareOnly', 'Prepared'],
+])('under %s, rests in %s', (strategy, phase) => {
+  const result = { version: NEW, transferred: true, flashUnknown: false };
+  expect(conclude(requested({ strategy }), transfer, result, at(9))).toMatchObject({
+    phase,
+    change: { stagedVersion: NEW, returnedTicket: TICKET },
+  });
+});
+
+it('assumes unchecked bytes until the Job reports otherwise', () => {
+  const claimed = moved(requested(), claim(transfer, at(1).pod, at(1).now));
+  expect(claimed.status).toMatchObject({ uncheckedBytesSent: true });
+  const result = { cause: { reason: 'SecretMissing', message: '' }, uncheckedBytesSent: false };
+  const ended = moved(claimed, conclude(claimed, transfer, result, at(2)));
+  expect(ended.status).not.toHaveProperty('uncheckedBytesSent');
+});
+
+describe('the flash check', () => {
+  const running = { version: '17.12.04', state: 'provisioned-committed' };
+  const inactive = { version: '17.09.05', state: 'installed' };
+
+  it.each([
+    ['enough', 100, 100, [running]],
+    ['enough', 100, 1, [running, inactive]],
+    ['unknown', undefined, 1, [running]],
+    ['unknown', 100, undefined, [running]],
+    ['unknown', 100, 1, undefined],
+  ])('is %s for %s bytes in %s beside %j', (verdict, imageBytes, freeBytes, images) => {
+    expect(checkFlash({ imageBytes, freeBytes, images })).toBe(verdict);
+  });
+
+  it('blocks when nothing can be dropped', () => {
+    expect(() =>
+      checkFlash({ imageBytes: 5 * 2 ** 20, freeBytes: 2 ** 20, images: [running] }),
+    ).toThrow(/needs 5 MiB.*has 1 MiB free/);
+  });
+});
+
+it.each([
+  ['installed', true, true],
+  ['installed', false, false],
+  ['installed', undefined, true],
+  ['in-progress', true, true],
+  ['in-progress', false, false],
+  ['in-progress', undefined, false],
+])('an image that is %s, the installer idle: %s, is complete: %s', (state, idle, complete) => {
+  expect(isComplete({ version: NEW, state }, idle)).toBe(complete);
+});
+
+it('takes no source Secret that is younger than the plan', () => {
+  const rollout = { status: { frozenPlan: { createdAt: '2026-03-01T02:00:00.400Z' } } };
+  const use = (creationTimestamp: string) => () =>
+    requireOlderThanPlan(
+      { secret: { metadata: { name: 'sftp', creationTimestamp } } } as never,
+      rollout as never,
+    );
+  expect(use('2026-03-01T02:00:00Z')).not.toThrow();
+  expect(use('2026-03-01T02:00:01Z')).toThrow(/Secret sftp was created after the plan froze/);
+});

@@ -1,0 +1,72 @@
+import type { Fault } from '../../infra/local/simulator/simulator.ts';
+import { OsClient } from '../../shared/devices/gnoi-os.ts';
+import { readHardware } from '../../shared/devices/ios-xe.ts';
+import { RestconfClient } from '../../shared/devices/restconf.ts';
+import { openHttps } from '../../shared/downloads/https.ts';
+import {
+  cleanUp,
+  defer,
+  faultOf,
+  LOOPBACK,
+  startBench,
+  type Bench,
+} from '../../test/support/device-bench.ts';
+import { granted, NEW } from '../../test/support/upgrade-readings.ts';
+import { Staging } from './staging.ts';
+
+let bench: Bench;
+beforeAll(async () => {
+  bench = await startBench(4);
+});
+afterAll(cleanUp);
+
+async function switchWith(...faults: Fault[]) {
+  const device = await bench.takeSwitch(...faults);
+  const restconf = new RestconfClient(device.restconf);
+  defer(() => restconf.close());
+  const session = {
+    os: new OsClient(device.gnoi),
+    restconf,
+    identify: () => readHardware(restconf),
+  };
+  const { url } = bench.image;
+  function stage({ sha256 = bench.image.sha256, uncheckedBytesSent = false } = {}) {
+    const staging = new Staging(granted({ imageSource: { url, sha256 } }, { uncheckedBytesSent }), {
+      openImage: (signal) =>
+        openHttps({ url, ca: bench.caCertificate, allowedCidrs: LOOPBACK, signal }),
+      onPercent: () => undefined,
+      pollSeconds: 0.02,
+      signal: new AbortController().signal,
+    });
+    return { staging, result: staging.run(session) };
+  }
+  return { ...device, stage };
+}
+
+it('trusts a held image, unless unchecked bytes went before', async () => {
+  const { stage, truth } = await switchWith();
+  await stage().result;
+  expect(await stage().result).toMatchObject({ version: NEW, transferred: false });
+  expect(await stage({ uncheckedBytesSent: true }).result).toMatchObject({ transferred: true });
+  expect(await truth()).toMatchObject({ transfers: 2 });
+});
+
+it('takes the word of the inventory only for an image whose digest was right', async () => {
+  const { stage } = await switchWith('never-validated', 'inventory-in-progress');
+  const wrong = stage({ sha256: '0'.repeat(64) });
+  expect(await faultOf(wrong.result)).toMatchObject({ reason: 'ImageDigestMismatch' });
+  expect(wrong.staging.uncheckedBytesSent).toBe(true);
+  expect(await stage().result).toMatchObject({ version: NEW, transferred: true });
+});
+
+it('has sent no unchecked bytes when the switch refuses the whole image', async () => {
+  const { staging, result } = (await switchWith('install-error:PARSE_FAIL:late')).stage();
+  expect(await faultOf(result)).toMatchObject({ reason: 'InstallRejected' });
+  expect(staging.uncheckedBytesSent).toBe(false);
+});
+
+it('begins no transfer that cannot fit', async () => {
+  const { stage, truth } = await switchWith('low-flash');
+  await expect(stage().result).rejects.toMatchObject({ reason: 'InsufficientFlash' });
+  expect(await truth()).toMatchObject({ transfers: 0 });
+});

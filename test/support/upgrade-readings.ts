@@ -1,0 +1,78 @@
+import type { Move } from '../../functions/upgrade-step/move.ts';
+import type { Reading } from '../../functions/upgrade-step/reading.ts';
+import type { Standby, Verification } from '../../shared/devices/gnoi-os.ts';
+import { upgradeSpecSchema, type Upgrade } from '../../shared/resources/upgrade.ts';
+
+export const OLD = '17.12.04.0.3017.1721902455';
+export const NEW = '17.15.04.0.4112.1766116039';
+export const THIRD = '17.09.05.0.6450.1706638371';
+export const TICKET = 2;
+
+const START = Date.parse('2026-03-01T02:00:00Z');
+
+/** The decider, this many seconds after the first claim. */
+export const at = (seconds: number) => ({
+  now: new Date(START + seconds * 1000),
+  pollSeconds: 30,
+  pod: { name: `pod-${seconds}`, uid: `uid-${seconds}` },
+});
+
+/** An upgrade whose image is staged, and that has just been granted its unavailability slot. */
+export function granted(spec: object = {}, status: object = {}) {
+  return {
+    metadata: { name: 'upgrade' },
+    spec: upgradeSpecSchema.parse({
+      deviceRef: { name: 'leaf' },
+      imageSource: {},
+      targetVersion: '17.15.4',
+      ...spec,
+    }),
+    status: {
+      phase: 'Staging',
+      stagedVersion: NEW,
+      managerAdmission: { state: 'Granted', ticket: TICKET, slot: 'unavailability' },
+      ...status,
+    },
+  } as Upgrade;
+}
+
+export const NETWORK = {
+  interfacesUp: ['Gi1/0/1', 'Te1/1/1'],
+  bgpEstablished: ['192.0.2.1 (default, ipv4-unicast)'],
+  lldpNeighbors: ['spine-1 on Te1/1/1'],
+};
+
+export interface Seen extends Partial<Verification> {
+  /** Seconds after the first claim. By default the switch has been up for a day. */
+  bootedAt?: number;
+  unsavedConfig?: boolean;
+  network?: Reading['network'];
+}
+
+export function reading(version: string, seen: Seen = {}): Reading {
+  const { bootedAt = -86_400, unsavedConfig = false, network = NETWORK, ...verification } = seen;
+  const bootTime = at(bootedAt).now.toISOString();
+  return {
+    hardware: { serial: 'A', serials: ['A'], bootTime, unsavedConfig },
+    verification: {
+      version,
+      failMessage: '',
+      individualInstall: false,
+      standby: { state: 'none' },
+      ...verification,
+    },
+    network,
+  };
+}
+
+export const standbyOn = (version: string, failMessage = ''): { standby: Standby } => ({
+  standby: { state: 'present', version, failMessage },
+});
+export const STANDBY_DOWN = { standby: { state: 'unavailable' } } as const;
+export const SILENT = { reason: 'Unreachable', message: 'It refuses connections.' };
+
+/** The upgrade as it is stored after the move. */
+export function moved(upgrade: Upgrade, move: Move | undefined): Upgrade {
+  const status = { ...upgrade.status, ...(move && { phase: move.phase, ...move.change }) };
+  return JSON.parse(JSON.stringify({ ...upgrade, status }));
+}
