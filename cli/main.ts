@@ -1,6 +1,8 @@
 import { Command } from 'commander';
 import { demoCommand } from './commands/demo.ts';
 import { eventsCommand } from './commands/events.ts';
+import { preflightCommand } from './commands/preflight.ts';
+import { retireCommand } from './commands/retire.ts';
 import { upCommand } from './commands/up.ts';
 import { describeFailure } from './failure.ts';
 
@@ -10,6 +12,8 @@ const COMMANDS = [
   demoCommand,
   upCommand,
   eventsCommand,
+  preflightCommand,
+  retireCommand,
 ];
 
 const program = new Command('switchyard')

@@ -5,6 +5,7 @@ import { apiGroupOf, type Resource } from '../../shared/kube/objects.ts';
 import { deviceSpecSchema, deviceStatusSchema } from '../../shared/resources/cisco-device.ts';
 import { withRules, type CelRule } from '../../shared/resources/fields.ts';
 import { devices, rollouts, upgrades } from '../../shared/resources/kinds.ts';
+import { LABEL } from '../../shared/resources/names.ts';
 import {
   approvalNamesPlan,
   rolloutSpecSchema,
@@ -153,7 +154,8 @@ export function openApiSchemaOf({
 
 export class CrdChart extends Chart {
   constructor(scope: Construct, id: string) {
-    super(scope, id);
+    // Preflight tells our CRDs from another controller's by this label.
+    super(scope, id, { labels: { [LABEL.partOf]: 'switchyard' } });
     for (const definition of CUSTOM_RESOURCES) {
       const { resource, shortName, columns, selectableFields } = definition;
       const { kind, plural } = resource;

@@ -1,0 +1,14 @@
+import { Command } from 'commander';
+import { withInstallationOptions, type InstallationOptions } from '../installation/options.ts';
+
+export function preflightCommand(): Command {
+  return withInstallationOptions(new Command('preflight'))
+    .description('Check a cluster, before or after installing. It changes nothing.')
+    .option('--json', 'print one JSON object')
+    .action(async (options: InstallationOptions & { json?: boolean }) => {
+      const { formatReport, preflight } = await import('../preflight/preflight.ts');
+      const report = await preflight(options);
+      console.log(options.json ? JSON.stringify(report) : formatReport(report));
+      if (!report.ok) process.exitCode = 1;
+    });
+}

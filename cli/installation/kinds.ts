@@ -1,0 +1,35 @@
+import { Broker, JobSink, KnativeService, Trigger } from '../../infra/charts/knative.ts';
+import { clusterScoped, namespaced } from '../../shared/kube/kinds.ts';
+import type { KubeObject, Resource } from '../../shared/kube/objects.ts';
+
+/** As far as its environment. */
+interface Service extends KubeObject {
+  spec: { template: { spec: { containers: { env?: { name: string; value?: string }[] }[] } } };
+}
+
+export const deployments = namespaced('apps/v1', 'Deployment', 'deployments');
+
+export const crds = clusterScoped(
+  'apiextensions.k8s.io/v1',
+  'CustomResourceDefinition',
+  'customresourcedefinitions',
+);
+
+function knative<T extends KubeObject>({
+  apiVersion,
+  kind,
+}: {
+  apiVersion: string;
+  kind: string;
+}): Resource<T> {
+  return namespaced(apiVersion, kind, `${kind.toLowerCase()}s`);
+}
+
+export const services = knative<Service>(KnativeService.GVK);
+
+export const KNATIVE_KINDS: readonly Resource[] = [
+  knative(Trigger.GVK),
+  services,
+  knative(JobSink.GVK),
+  knative(Broker.GVK),
+];

@@ -1,0 +1,38 @@
+import { parseConfig } from '../../infra/charts/config/load.ts';
+import { judgeIdentities } from './ownership.ts';
+import { judgeVersion } from './platform.ts';
+
+test.each([
+  ['v1.33.9', 'fail'],
+  ['v1.9.0', 'fail'],
+  ['unknown', 'fail'],
+  ['v1.34.0', 'pass'],
+  ['v1.35.1-eks-abc', 'pass'],
+])('Kubernetes %s: %s', (version, status) => {
+  expect(judgeVersion(version).status).toBe(status);
+});
+
+const changeTo = (config: object) =>
+  judgeIdentities(parseConfig({}, 'old').settings, parseConfig(config, 'new').settings);
+
+test.each([
+  [{ name: 'yard' }, 'name from "switchyard" to "yard"'],
+  [{ systemNamespace: 'ops' }, 'systemNamespace from'],
+  [{ leaseNamespace: 'leases' }, 'leaseNamespace from "" to "leases"'],
+  [{ topology: { policy: { namespace: 'rules' } } }, 'topology.policy.namespace'],
+  [{ topology: { policy: { name: 'rules' } } }, 'topology.policy.name from'],
+  [{ topology: { ledger: { name: 'book' } } }, 'topology.ledger.name'],
+  [{ topology: { workerAccounts: { appHosting: { serviceAccountName: 'a' } } } }, 'appHosting'],
+  [{ topology: { workerAccounts: { networkManagement: { serviceAccountName: 'n' } } } }, 'network'],
+])('%j changes a locked identity', (config, change) => {
+  expect(changeTo(config)).toMatchObject({
+    status: 'fail',
+    detail: expect.stringContaining(change),
+  });
+});
+
+test('namespaces, access and budgets may change', () => {
+  const workerAccounts = { networkManagement: { accessMode: 'readWrite' } };
+  const topology = { workerAccounts, policy: { globalMaxUnavailable: 2 } };
+  expect(changeTo({ deviceNamespaces: ['a', 'b'], topology }).status).toBe('pass');
+});

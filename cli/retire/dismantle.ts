@@ -1,0 +1,114 @@
+import type { KubeClient } from '../../shared/kube/client.ts';
+import * as kinds from '../../shared/kube/kinds.ts';
+import type { KubeObject, Resource } from '../../shared/kube/objects.ts';
+import { devices, rollouts, upgrades } from '../../shared/resources/kinds.ts';
+import { ANNOTATION, LABEL } from '../../shared/resources/names.ts';
+import { FACTS_FINALIZER, trustBoundaries } from '../../shared/resources/trust-boundary.ts';
+import { hasFinalizer } from '../../shared/runtime/writes.ts';
+import { admissionBindings, admissionPolicies } from '../../shared/trust/kinds.ts';
+import { installationName, listAll, partOf } from '../installation/find.ts';
+import { deployments, KNATIVE_KINDS } from '../installation/kinds.ts';
+import { ourCampaigns } from './campaigns.ts';
+import { heldDevices } from './devices.ts';
+import { nameOf, removal, type Remainder, type Step } from './step.ts';
+
+type Found = (readonly [Resource, KubeObject])[];
+
+const BINDINGS = [kinds.clusterRoleBindings, kinds.roleBindings];
+
+/**
+ * The steps that follow once the fleet is released. The policy goes last, since a second run finds
+ * the installation by it.
+ */
+export function dismantle(client: KubeClient, policy: kinds.ConfigMap): Step[] {
+  const name = installationName(policy);
+  const synthesized = partOf(name);
+  const madeAtRunTime = `${LABEL.managedBy}=${name}`;
+  const find = async (resources: readonly Resource[], selector: string): Promise<Found> => {
+    const lists = resources.map(async (resource) =>
+      (await listAll(client, resource, selector)).map((object) => [resource, object] as const),
+    );
+    return (await Promise.all(lists)).flat();
+  };
+  const removing = (title: string, look: () => Promise<Found>): Step => ({
+    title,
+    remainder: async () => removal(client, await look()),
+  });
+  const workerBindings = (): Promise<Found> =>
+    find(BINDINGS, `${madeAtRunTime},${LABEL.deviceNamespace}`);
+  const electionLease = async (): Promise<Found> =>
+    (await client.list(kinds.leases, { fieldSelector: `metadata.name=${name}-bridge` })).items.map(
+      (lease) => [kinds.leases, lease],
+    );
+
+  return [
+    {
+      title: 'Publish the last facts',
+      remainder: async () => ({
+        waits: (await unpublishedBoundaries(client)).map(
+          (each) => `the facts of ${each} (if the functions are gone, apply the manifests again)`,
+        ),
+      }),
+    },
+    // Otherwise `access` would bind the workers again.
+    removing("Revoke the system functions' rights", () => find(BINDINGS, synthesized)),
+    removing("Revoke the workers' rights", workerBindings),
+    removing('Remove the functions', () =>
+      find([...KNATIVE_KINDS, deployments, kinds.jobs], synthesized),
+    ),
+    {
+      title: 'Let their Pods stop',
+      remainder: async () => ({
+        waits: (await find([kinds.pods], synthesized)).map((pod) => `${nameOf(...pod)} to stop`),
+      }),
+    },
+    {
+      title: 'Check that nothing is still held',
+      checksEarlierSteps: true,
+      remainder: () => latecomers(client),
+    },
+    removing('Remove the accounts and roles', async () => [
+      ...(await workerBindings()),
+      ...(await find([kinds.serviceAccounts, kinds.roles, kinds.clusterRoles], synthesized)),
+      ...(await electionLease()),
+    ]),
+    removing('Remove admission', () => find([admissionBindings, admissionPolicies], synthesized)),
+    {
+      ...removing('Remove the ledger and other state', async () => [
+        ...(await find([trustBoundaries], madeAtRunTime)),
+        ...(await find([kinds.configMaps], synthesized)).filter(
+          ([, { metadata }]) => !metadata.annotations?.[ANNOTATION.managedPolicy],
+        ),
+      ]),
+      followsAdmission: true,
+    },
+    {
+      ...removing('Remove the policy', async () => {
+        const live = await client.get(kinds.configMaps, policy.metadata);
+        return live?.metadata.uid === policy.metadata.uid ? [[kinds.configMaps, live]] : [];
+      }),
+      followsAdmission: true,
+    },
+  ];
+}
+
+/** Devices and campaigns have let go of their finalizers, and so of their facts, by now. */
+async function unpublishedBoundaries(client: KubeClient): Promise<string[]> {
+  return (await listAll(client, trustBoundaries))
+    .filter((boundary) => hasFinalizer(boundary, FACTS_FINALIZER))
+    .map((boundary) => nameOf(trustBoundaries, boundary));
+}
+
+/** What was taken up while the functions were being stopped. Admission must outlast it. */
+async function latecomers(client: KubeClient): Promise<Remainder> {
+  const { campaigns, leaves } = await ourCampaigns(client);
+  const held = [
+    ...(await heldDevices(client)).map((device) => nameOf(devices, device)),
+    ...campaigns.map((rollout) => nameOf(rollouts, rollout)),
+    ...leaves.map((upgrade) => nameOf(upgrades, upgrade)),
+    ...(await unpublishedBoundaries(client)),
+  ];
+  return {
+    blocks: held.map((each) => `${each} needs the functions. Apply the manifests again.`),
+  };
+}

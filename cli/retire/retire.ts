@@ -1,0 +1,104 @@
+import { createInterface } from 'node:readline/promises';
+import { loadInstallation } from '../../infra/charts/config/load.ts';
+import { listSome } from '../../shared/conditions/conditions.ts';
+import type { KubeClient } from '../../shared/kube/client.ts';
+import type { ConfigMap } from '../../shared/kube/kinds.ts';
+import { formatKey } from '../../shared/kube/objects.ts';
+import { connect } from '../cluster.ts';
+import { findPolicies, installationName, OURS } from '../installation/find.ts';
+import type { InstallationOptions } from '../installation/options.ts';
+import { cancelCampaigns, deleteCampaigns, settleCampaigns } from './campaigns.ts';
+import { deleteDevices, handOffNodes } from './devices.ts';
+import { dismantle } from './dismantle.ts';
+import { Evidence } from './evidence.ts';
+import { carryOut, type Step } from './step.ts';
+
+export interface RetireOptions extends InstallationOptions {
+  readonly dryRun?: boolean;
+  readonly deleteDevices?: boolean;
+  readonly evidence?: string;
+  /** Seconds. */
+  readonly timeout: number;
+  readonly yes?: boolean;
+}
+
+export async function retire(options: RetireOptions): Promise<void> {
+  const client = await connect(options);
+  try {
+    const policy = await choosePolicy(client, options.config);
+    if (policy) await retireInstallation(client, policy, options);
+    else console.log('Switchyard is not installed in this cluster. There is nothing to retire.');
+  } finally {
+    client.close();
+  }
+}
+
+async function choosePolicy(client: KubeClient, config?: string): Promise<ConfigMap | undefined> {
+  const expected = config && formatKey(loadInstallation(config).settings.policy);
+  const policies = await findPolicies(client, OURS);
+  const found = policies.map(({ metadata }) => formatKey(metadata));
+  // Devices and campaigns do not say whose they are, so neither could be retired alone.
+  if (found.length > 1)
+    throw new Error(
+      `This cluster has several installations, with the policies ${found.join(', ')}. Delete the manifests of the one that was applied by mistake, all but its CRDs and namespaces.`,
+    );
+  if (expected && found[0] && found[0] !== expected)
+    throw new Error(
+      `${config} names the policy ${expected}, but this cluster has ${found[0]}. Check the file and the context.`,
+    );
+  return policies[0];
+}
+
+async function retireInstallation(
+  client: KubeClient,
+  policy: ConfigMap,
+  options: RetireOptions,
+): Promise<void> {
+  const name = installationName(policy);
+  const evidence = await Evidence.open(
+    options.evidence ?? `switchyard-evidence-${policy.metadata.uid.slice(0, 8)}.json`,
+  );
+  const steps = [
+    cancelCampaigns(client),
+    settleCampaigns(client),
+    evidence.exportStep(client, name),
+    deleteCampaigns(client, evidence),
+    options.deleteDevices ? deleteDevices(client) : handOffNodes(client),
+    ...dismantle(client, policy),
+  ];
+  const asks = process.stdin.isTTY && !options.yes;
+  if (options.dryRun || asks) await preview(steps);
+  if (options.dryRun) {
+    console.log('This was a dry run. Nothing was changed.');
+    return;
+  }
+  if (asks) await confirm(name);
+  for (const [index, step] of steps.entries()) {
+    console.log(`${index + 1}. ${step.title}`);
+    await carryOut(step, options.timeout);
+  }
+  console.log(`Retired. The CRDs and the namespaces stay. The evidence is in ${evidence.path}.`);
+}
+
+async function preview(steps: readonly Step[]): Promise<void> {
+  for (const [index, step] of steps.entries()) {
+    console.log(`${index + 1}. ${step.title}`);
+    if (step.checksEarlierSteps) continue;
+    const { actions = [], waits = [], blocks = [] } = await step.remainder();
+    const lines = [
+      ...blocks.map((block) => `would stop: ${block}`),
+      ...actions.map(({ description }) => `would ${description}`),
+      ...(actions.length > 0 ? [] : waits.map((wait) => `would wait for ${wait}`)),
+    ];
+    if (lines.length > 0) console.log(`  ${listSome(lines, 10, '\n  ')}`);
+  }
+}
+
+async function confirm(name: string): Promise<void> {
+  const terminal = createInterface({ input: process.stdin, output: process.stdout });
+  const answer = await terminal
+    .question(`This cannot be undone. Type ${name} to go on: `)
+    .catch(() => '');
+  terminal.close();
+  if (answer.trim() !== name) throw new Error('Not confirmed. Nothing was changed.');
+}
