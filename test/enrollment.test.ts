@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { findCondition } from '../shared/conditions/conditions.ts';
 import { heartbeatLeaseKey, mutationLeaseKey } from '../shared/fleet/binding.ts';
 import { lastProbeOf } from '../shared/fleet/observation.ts';
-import { configMaps, leases, namespaced, nodes } from '../shared/kube/kinds.ts';
+import { configMaps, leases, nodes, pods } from '../shared/kube/kinds.ts';
 import { devices } from '../shared/resources/kinds.ts';
 import { ANNOTATION, LABEL, TAINT } from '../shared/resources/names.ts';
 import { POLICY_KEY } from '../shared/resources/policy.ts';
@@ -13,7 +13,7 @@ import { useLab } from './support/lab.ts';
 const MERGE = { type: 'merge' } as const;
 const WRONG_PASSWORD = 'not-the-password-7c1f';
 
-const bench = useLab({ fleet: 18, enroll: false, config: { probeIntervalSeconds: 2 } });
+const bench = useLab({ fleet: 20, enroll: false, config: { probeIntervalSeconds: 2 } });
 
 let taken = 0;
 /** The manifest of a switch that no other test uses. */
@@ -255,7 +255,6 @@ describe('each switch by itself', () => {
   it.concurrent('hands its Node off intact, and a new device adopts it', async () => {
     const { name, manifest, node } = await enrolled();
     const { uid } = node.metadata;
-    const pods = namespaced<any>('v1', 'Pod', 'pods');
     const pod = { namespace: bench.lab.description.appNamespace, name: 'tenant' };
     const spec = { nodeName: name, containers: [{ name: 'app', image: 'example.com/app' }] };
     await eventually(() => bench.client.create(pods, { metadata: pod, spec }));
@@ -283,7 +282,7 @@ describe('each switch by itself', () => {
     expect(released.metadata).toMatchObject({ uid, annotations: { [ANNOTATION.handedOff]: uid } });
     expect(JSON.stringify(released.metadata.annotations)).not.toContain('switchyard.dev');
     expect(released.spec?.taints).toContainEqual(TAINT.provider);
-    expect((await bench.client.get(pods, pod)).metadata.deletionTimestamp).toBeUndefined();
+    expect((await bench.client.get(pods, pod))!.metadata.deletionTimestamp).toBeUndefined();
 
     manifest.metadata.annotations = { [ANNOTATION.adoptNodeUid]: uid };
     await bench.apply(manifest);
@@ -374,6 +373,26 @@ describe('the whole fleet', () => {
     expect(findCondition(blocked, 'Ready')?.message).toContain('globalMaxUnavailable');
     expect(await bench.node(name)).toBeUndefined();
     await write(valid);
+    await bench.untilDevice(name);
+  });
+
+  it('enrolls nothing while a forbidden grant exists, and disturbs no enrolled Node', async () => {
+    const member = await enrolled();
+    await bench.kubectl('create', 'rolebinding', 'wide', '--clusterrole=edit', '--user=visitor');
+    await eventually(async () =>
+      expect(findCondition(await bench.device(member.name), 'TrustBoundaryIntact')).toMatchObject({
+        status: 'False',
+        reason: 'ForbiddenGrant',
+        message: expect.stringContaining('wide'),
+      }),
+    );
+    const { name, manifest } = nextSwitch();
+    await bench.apply(manifest);
+    await bench.untilDevice(name, 'ForbiddenGrant');
+    expect([await bench.node(name), await isGuarded(member.name)]).toEqual([undefined, false]);
+    expect(await factsOf(member.name)).toEqual(['bound', 'enrolled']);
+
+    await bench.kubectl('delete', 'rolebinding', 'wide');
     await bench.untilDevice(name);
   });
 

@@ -97,7 +97,10 @@ export class Observer {
     const { requested } = watched;
     watched.requested = false;
     const probe = await watched.prober.probe(device);
-    if (this.#watched.get(name) !== watched) return watched.prober.close();
+    if (this.#watched.get(name) !== watched) {
+      watched.prober.close();
+      return;
+    }
     if (!(await this.#report(device, nodeName, probe))) return;
 
     // The renewal says that we are alive. Only the annotation says that the switch is.

@@ -1,10 +1,9 @@
 import { deviceFacts } from '../../events/catalog/facts/device.ts';
 import { findCondition, type Cause } from '../../shared/conditions/conditions.ts';
 import type { Fact } from '../../shared/facts/outbox.ts';
-import { AWAITING_OBSERVATION } from '../../shared/fleet/observation.ts';
 import type { CiscoDevice, DeviceStatus } from '../../shared/resources/cisco-device.ts';
 import { ANNOTATION } from '../../shared/resources/names.ts';
-import { LEFT_FLEET, NOT_IN_FLEET } from './assess.ts';
+import { isPassing, LEFT_FLEET, NOT_IN_FLEET } from './assess.ts';
 
 interface Causes {
   readonly guard?: Cause;
@@ -46,9 +45,7 @@ function guardFacts(
     return [deviceFacts.enrolled.of({ nodeName, physicalIdentity })];
   }
   if (guard.reason === LEFT_FLEET) return [deviceFacts.left.of({})];
-  return guard === AWAITING_OBSERVATION || guard.reason === NOT_IN_FLEET
-    ? []
-    : [deviceFacts.blocked.of(guard)];
+  return isPassing(guard) || guard.reason === NOT_IN_FLEET ? [] : [deviceFacts.blocked.of(guard)];
 }
 
 function reachabilityFacts(

@@ -1,6 +1,8 @@
-import type { Cause } from '../../shared/conditions/conditions.ts';
-import { belongsTo } from '../../shared/fleet/binding.ts';
+import { isTrue, type Cause } from '../../shared/conditions/conditions.ts';
+import { belongsTo, hasTaint } from '../../shared/fleet/binding.ts';
+import { AWAITING_OBSERVATION } from '../../shared/fleet/observation.ts';
 import { formatSelector, matchesSelector } from '../../shared/labels/selector.ts';
+import { TAINT } from '../../shared/resources/names.ts';
 import { bindingBlock, disagreement } from './identity.ts';
 import type { EnrollmentState } from './state.ts';
 import { assessTopology, type Topology } from './topology.ts';
@@ -12,12 +14,24 @@ export interface Assessment extends Topology {
   /** Why the device is not handled as a member of the fleet at all. */
   readonly outside?: Cause;
   readonly identityBlock?: Cause;
+  /** The namespace is closed, and the device is not enrolled already. */
+  readonly shutOut?: Cause;
 }
 
 /** Why the Node is guarded. Waiting for the first probe hides no other cause. */
 export function guardCause(assessment: Assessment): Cause | undefined {
-  const { outside, conflict, incomplete, identityBlock } = assessment;
-  return outside ?? conflict ?? incomplete ?? identityBlock;
+  const { outside, conflict, incomplete, identityBlock, shutOut } = assessment;
+  const own = outside ?? conflict ?? incomplete ?? identityBlock;
+  return own === AWAITING_OBSERVATION ? (shutOut ?? own) : (own ?? shutOut);
+}
+
+/** Causes that end by themselves, and so are no error and no news. */
+export function isPassing(cause: Cause): boolean {
+  return [AWAITING_OBSERVATION.reason, 'AuditPending', 'AccessChanging'].includes(cause.reason);
+}
+
+function isEnrolled({ device, node }: EnrollmentState): boolean {
+  return isTrue(device, 'Enrolled') && !!node && !hasTaint(node, TAINT.guard);
 }
 
 /** The Node may exist before the status names it, since the two are separate writes. */
@@ -26,7 +40,7 @@ export function hasBinding({ device, node }: EnrollmentState): boolean {
 }
 
 export function assess(state: EnrollmentState): Assessment {
-  const { device, policy } = state;
+  const { device, policy, closure } = state;
   const bound = hasBinding(state);
   const block = bindingBlock(state);
   const asOutsider = (outside: Cause): Assessment => ({
@@ -38,12 +52,14 @@ export function assess(state: EnrollmentState): Assessment {
   if (!matchesSelector(policy.policy.fleetSelector, device.metadata.labels))
     return asOutsider(unselected(formatSelector(policy.policy.fleetSelector), bound));
 
-  const topology = assessTopology(device, policy.policy);
+  const topology = assessTopology(device, policy.policy, closure);
+  const refusal = bound ? block : (block ?? closure);
   // With no Node, nothing is in force yet that a change of labels would need approval to replace.
   return {
     ...topology,
-    projection: bound || !block ? topology.projection : undefined,
-    identityBlock: block ?? disagreement(state),
+    projection: bound || !refusal ? topology.projection : undefined,
+    identityBlock: refusal ?? disagreement(state),
+    shutOut: isEnrolled(state) ? undefined : closure,
   };
 }
 

@@ -33,6 +33,8 @@ function affectedBy(
 ): ((device: CiscoDevice) => boolean) | undefined {
   const deleted = type.includes('.deleted.');
   if (kind === 'ConfigMap') return () => true;
+  // A TrustBoundary is named after its namespace.
+  if (kind === 'TrustBoundary') return ({ metadata }) => metadata.namespace === name;
   if (kind === 'Node' && (deleted || !device)) return (other) => nodeNameOf(other) === name;
   if (!deleted) return undefined;
   // A device that was removed by force leaves its Node and its identity behind, free to take.

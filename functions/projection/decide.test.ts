@@ -17,6 +17,7 @@ import {
   reasonOf,
   SERIAL,
   settle,
+  unlabel,
   type State,
 } from '../../test/support/enrollment-states.ts';
 import { guardOrphan } from './node.ts';
@@ -51,7 +52,7 @@ describe('a new device', () => {
   });
 
   it.each<[string, string, Change]>([
-    ['NotInFleet', 'without the fleet label', (state) => delete labelsOf(state)[LABEL.managed]],
+    ['NotInFleet', 'without the fleet label', (state) => unlabel(state.device, LABEL.managed)],
     ['PolicyInvalid', 'under a bad policy', (state) => (state.policy = INVALID_POLICY)],
     ['PhysicalIdentityMissing', 'without a serial', spec({ physicalIdentity: undefined })],
     ['NodeNameTooLong', 'at 64 bytes', ({ device }) => (device.metadata.name = 'n'.repeat(64))],
@@ -71,11 +72,11 @@ describe('a new device', () => {
   });
 
   it.each<[string, Change]>([
-    ['RequiredLabelsMissing', (state) => delete labelsOf(state)[LABEL.zone]],
+    ['RequiredLabelsMissing', (state) => unlabel(state.device, LABEL.zone)],
     ['RequiredLabelsMissing', (state) => (labelsOf(state)[LABEL.zone] = '')],
     [
       'RequiredLabelsMissing',
-      (state) => delete labelsOf(state)[LABEL.zone] && editSpec(state, { zone: 'eu-1' }),
+      (state) => unlabel(state.device, LABEL.zone) && editSpec(state, { zone: 'eu-1' }),
     ],
     ['MaxPodsInvalid', spec({ maxPods: undefined })],
     ['MaxPodsInvalid', spec({ maxPods: 0 })],
@@ -118,7 +119,7 @@ describe('a new device', () => {
   it('trusts no serial that an adopted Node brought along', () => {
     const state = fresh();
     adopt('foreign-uid', VIRTUAL)(state);
-    state.node!.status = { nodeInfo: { machineID: SERIAL } as any };
+    state.node!.status = { nodeInfo: { machineID: SERIAL } as never };
     settle(state);
     probe(state, OUTAGE);
     settle(state);
@@ -140,7 +141,7 @@ describe('a new device', () => {
     state.factsPublished = false;
     settle(state);
     expect(factsOf(state)).toEqual(['blocked']);
-    delete labelsOf(state)[LABEL.managed];
+    unlabel(state.device, LABEL.managed);
     settle(state);
     expect(state.device.metadata.finalizers).toEqual([FINALIZER.device]);
     state.factsPublished = true;
@@ -151,7 +152,7 @@ describe('a new device', () => {
   it.each([1, 2, 3, 4, 5])('records its Node or owns nothing, leaving after write %i', (made) => {
     const state = fresh();
     settle(state, made);
-    delete labelsOf(state)[LABEL.managed];
+    unlabel(state.device, LABEL.managed);
     settle(state);
     const hadNode = made >= 3;
     expect(reasonOf(state)).toBe(hadNode ? 'LeftFleet' : 'NotInFleet');
@@ -189,9 +190,9 @@ describe('an enrolled device', () => {
     ['AwaitingObservation', 'a report on another device', observed({ deviceUID: 'other' })],
     ['AwaitingObservation', 'a malformed report', observed({ softwareVersion: 17 })],
     ['AwaitingObservation', 'a report that is not JSON', observation(() => '{')],
-    ['LeftFleet', 'no fleet label', (state) => delete labelsOf(state)[LABEL.managed]],
+    ['LeftFleet', 'no fleet label', (state) => unlabel(state.device, LABEL.managed)],
     ['PolicyInvalid', 'a bad policy', (state) => (state.policy = INVALID_POLICY)],
-    ['RequiredLabelsMissing', 'a lost label', (state) => delete labelsOf(state)[LABEL.zone]],
+    ['RequiredLabelsMissing', 'a lost label', (state) => unlabel(state.device, LABEL.zone)],
     ['ReclassificationRequired', 'a new zone', (state) => (labelsOf(state)[LABEL.zone] = 'eu-2')],
   ])('is guarded first, and then says %s, on %s', (reason, _, change) => {
     const state = enrolled();
@@ -223,7 +224,7 @@ describe('an enrolled device', () => {
     [
       'TopologyLocked',
       'eu-1',
-      ({ device }) => (device.status!.topologyLock = { campaignName: 'spring' } as any),
+      ({ device }) => (device.status!.topologyLock = { campaignName: 'spring' } as never),
     ],
   ])('after an approved move says %s, in zone %s', (reason, zone, change) => {
     const state = enrolled();
@@ -288,6 +289,61 @@ describe('an enrolled device', () => {
   });
 });
 
+describe('a closed namespace', () => {
+  const closure = { reason: 'ForbiddenGrant', message: 'Remove the binding.' };
+  const reopen = (state: State) => {
+    state.closure = undefined;
+    settle(state);
+  };
+
+  it('makes no Node or Lease, and says why, until it reopens', () => {
+    const state: State = { ...fresh(), closure };
+    settle(state);
+    expect([state.node, leasesOf(state)]).toEqual([undefined, []]);
+    for (const type of ['Ready', 'TrustBoundaryIntact'])
+      expect(findCondition(state.device, type)).toMatchObject({ status: 'False', ...closure });
+    labelsOf(state)[LABEL.zone] = 'eu-2';
+    reopen(state);
+    expect(reasonOf(enrolled(state))).toBe('Enrolled');
+  });
+
+  it('announces no block for an audit that is only pending', () => {
+    const state = { ...fresh(), closure: { reason: 'AuditPending', message: 'Wait.' } };
+    settle(state);
+    expect([state.device.status?.phase, factsOf(state)]).toEqual(['Provisioning', []]);
+  });
+
+  it('leaves an enrolled Node as it is', () => {
+    const state = { ...enrolled(), closure };
+    expect(settle(state).map(({ action }) => action)).toEqual(['status']);
+    expect(reasonOf(state)).toBe('Enrolled');
+    expect(reasonOf(state, 'TrustBoundaryIntact')).toBe('ForbiddenGrant');
+  });
+
+  it('puts a guard back on disagreement, and lifts it only on reopening', () => {
+    const state: State = { ...enrolled(), closure };
+    probe(state, answer('OTHER'));
+    settle(state);
+    expect([reasonOf(state), isGuarded(state)]).toEqual(['IdentityMismatch', true]);
+    probe(state);
+    settle(state);
+    expect([reasonOf(state), isGuarded(state)]).toEqual(['ForbiddenGrant', true]);
+    reopen(state);
+    expect([reasonOf(state), isGuarded(state)]).toEqual(['Enrolled', false]);
+  });
+
+  it('holds an approved move', () => {
+    const state: State = { ...enrolled(), closure };
+    labelsOf(state)[LABEL.zone] = 'eu-2';
+    annotationsOf(state)[ANNOTATION.approveReclassification] =
+      state.device.status!.topologyProjection!.effectiveLabelHash;
+    settle(state);
+    expect(state.node?.metadata.labels?.[LABEL.zone]).toBe('eu-1');
+    reopen(state);
+    expect(state.node?.metadata.labels?.[LABEL.zone]).toBe('eu-2');
+  });
+});
+
 describe('the reminders of the bridge', () => {
   const reminders = ({ settings, device, node }: State) => [
     ...deviceKind({ ...settings, deviceNamespaces: ['devices'] }).unsettled!(device),
@@ -304,7 +360,7 @@ describe('the reminders of the bridge', () => {
         probe(state, OUTAGE);
       },
     ],
-    ['a label taken off the Node', ({ node }) => delete node!.metadata.labels![LABEL.zone]],
+    ['a label taken off the Node', ({ node }) => unlabel(node!, LABEL.zone)],
     ['a changed label', (state) => (labelsOf(state)[LABEL.zone] = 'eu-2')],
   ])('last until %s is dealt with, and no longer', (_, change) => {
     const state = enrolled();

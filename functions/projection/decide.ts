@@ -68,7 +68,8 @@ function shape(state: EnrollmentState, assessment: Assessment): Write[] {
   };
   const ours = device.status?.nodeIdentity ? isBoundNode(node, device) : belongsTo(node, device);
   const reshape = node && ours ? update(nodes, node, projectNode(node, intent)) : [];
-  const mayBind = !bindingBlock(state) && (hasBinding(state) || !assessment.outside);
+  const admitted = hasBinding(state) || (!assessment.outside && !state.closure);
+  const mayBind = admitted && !bindingBlock(state);
   return reshape.length > 0 || !mayBind ? reshape : bind(state, intent);
 }
 

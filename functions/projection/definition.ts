@@ -2,12 +2,14 @@ import { onChange } from '../../events/catalog/subscriptions.ts';
 import { configMaps, leases, nodes } from '../../shared/kube/kinds.ts';
 import { devices, upgrades } from '../../shared/resources/kinds.ts';
 import { NODE_LEASE_NAMESPACE } from '../../shared/resources/names.ts';
+import { trustBoundaries } from '../../shared/resources/trust-boundary.ts';
 import {
   allow,
   allowOne,
   allowStatus,
   type FunctionDefinition,
 } from '../../shared/runtime/definition.ts';
+import { boundaryPermissions } from '../../shared/trust/boundary.ts';
 
 const OWN = ['get', 'create', 'update', 'delete'];
 
@@ -21,6 +23,7 @@ export const projection: FunctionDefinition = {
     onChange(nodes, ['shape', 'health']),
     onChange(leases, ['owner']),
     onChange(configMaps, ['policy'], { role: 'policy' }),
+    onChange(trustBoundaries, ['closure']),
   ],
   permissions: (settings) => [
     allow('devices', devices, 'get', 'list', 'update'),
@@ -32,5 +35,6 @@ export const projection: FunctionDefinition = {
     allow('mutation-leases', leases, ...OWN),
     allowOne(settings.policy, configMaps, 'get'),
     allowOne(settings.checkpoint, configMaps, 'get'),
+    ...boundaryPermissions(settings),
   ],
 };

@@ -6,24 +6,24 @@ import {
   enrolled,
   factsOf,
   fresh,
-  labelsOf,
   leasesOf,
   markDeleted,
   reasonOf,
   settle,
+  unlabel,
   type State,
 } from '../../test/support/enrollment-states.ts';
 
 type Change = (state: State) => unknown;
 
-const lock: Change = ({ device }) => (device.status!.topologyLock = { campaignName: 'c' } as any);
+const lock: Change = ({ device }) => (device.status!.topologyLock = { campaignName: 'c' } as never);
 const hold: Change = ({ mutationLease }) => (mutationLease!.spec!.holderIdentity = 'upgrade/1');
 const upgrade =
   (phase: string, admission: string, deviceUID = 'device-uid'): Change =>
   (state) => {
     const spec = { campaign: { name: 'c', target: { deviceUID } } };
     const status = { phase, managerAdmission: { state: admission } };
-    state.upgrades = [{ metadata: { name: 'c-edge' }, spec, status } as any];
+    state.upgrades = [{ metadata: { name: 'c-edge' }, spec, status } as never];
   };
 
 function free(state: State) {
@@ -95,7 +95,7 @@ describe('a handoff', () => {
     const state = handingOff();
     state.node!.metadata.annotations!.note = 'kept';
     const expected = JSON.parse(JSON.stringify(state.node));
-    delete expected.metadata.labels[LABEL.deviceNamespace];
+    unlabel(expected, LABEL.deviceNamespace);
     expected.metadata.annotations = { note: 'kept', [ANNOTATION.handedOff]: 'node-uid' };
     expect(settle(state).filter(({ resource }) => resource.kind === 'Node')).toHaveLength(1);
     expect([state.node, leasesOf(state)]).toEqual([expected, []]);
@@ -124,7 +124,7 @@ describe('a handoff', () => {
   it.each<[string, Change]>([
     ['a settled upgrade', upgrade('Succeeded', 'Settled')],
     ["another device's upgrade", upgrade('Pending', 'Pending', 'other-uid')],
-    ['a device outside the fleet', (state) => delete labelsOf(state)[LABEL.managed]],
+    ['a device outside the fleet', (state) => unlabel(state.device, LABEL.managed)],
     ['a Node that is gone', (state) => (state.node = undefined)],
   ])('is not held by %s', (_, change) => {
     const state = handingOff();
@@ -145,7 +145,7 @@ describe('a handoff', () => {
 
   it('is refused for a device with no Node', () => {
     const state = handingOff('node-uid', fresh());
-    delete labelsOf(state)[LABEL.managed];
+    unlabel(state.device, LABEL.managed);
     settle(state);
     expect(reasonOf(state, 'LegacyHandoffReady')).toBe('NotBound');
   });

@@ -1,24 +1,47 @@
+import type { Cause } from '../../shared/conditions/conditions.ts';
 import { nodeNameOf, ownerOf } from '../../shared/fleet/binding.ts';
 import { nodes } from '../../shared/kube/kinds.ts';
 import { parseKey, type ObjectKey } from '../../shared/kube/objects.ts';
 import { devices } from '../../shared/resources/kinds.ts';
 import { converge } from '../../shared/runtime/converge.ts';
 import { serve } from '../../shared/runtime/serve.ts';
+import type { View } from '../../shared/runtime/view.ts';
 import { update } from '../../shared/runtime/writes.ts';
+import { BoundaryReader } from '../../shared/trust/boundary.ts';
 import { batched } from './batch.ts';
 import { concernedBy } from './concerned.ts';
 import { decideEnrollment } from './decide.ts';
 import { guardOrphan } from './node.ts';
 import { readEnrollment, readOwner } from './state.ts';
 
+const UNVERIFIED: Cause = {
+  reason: 'AuditPending',
+  message:
+    "The namespace's permissions could not be read. If this lasts, read the projection function's log.",
+};
+
 await serve('projection', (context) => {
-  const { client, settings } = context;
+  const { client, settings, log } = context;
+  const boundaries = new BoundaryReader(client, settings);
+  const closures = new WeakMap<View, Promise<Cause | undefined>>();
   const listDevices = batched(async () => {
     const lists = await Promise.all(
       settings.deviceNamespaces.map((namespace) => client.list(devices, { namespace })),
     );
     return lists.flatMap(({ items }) => items);
   });
+
+  /** Read once for each view. A failure closes the namespace, so that a guard can still go back. */
+  function closureFor(view: View, { namespace = '' }: ObjectKey): Promise<Cause | undefined> {
+    const closure =
+      closures.get(view) ??
+      boundaries.closure(namespace).catch((error: unknown) => {
+        log.error({ err: error, namespace }, 'trust boundary not read');
+        return UNVERIFIED;
+      });
+    closures.set(view, closure);
+    return closure;
+  }
 
   async function reconcileDevice(key: ObjectKey): Promise<void> {
     const named = await client.get(devices, key);
@@ -27,9 +50,12 @@ await serve('projection', (context) => {
       // The Node is read first, so that a slow replica cannot undo a newer guard from an older device.
       await view.get(nodes, { name: nodeNameOf(named) });
       const device = await view.get(devices, key);
-      return device
-        ? decideEnrollment(await readEnrollment(view, settings, device), new Date())
-        : [];
+      if (!device) return [];
+      const [state, closure] = await Promise.all([
+        readEnrollment(view, settings, device),
+        closureFor(view, key),
+      ]);
+      return decideEnrollment({ ...state, closure }, new Date());
     });
   }
 

@@ -17,7 +17,7 @@ import type { CiscoDevice, DeviceStatus } from '../../shared/resources/cisco-dev
 import { devices } from '../../shared/resources/kinds.ts';
 import { setStatus, type Write } from '../../shared/runtime/writes.ts';
 import { announce } from './announce.ts';
-import { guardCause, LEFT_FLEET, NOT_IN_FLEET, type Assessment } from './assess.ts';
+import { guardCause, isPassing, LEFT_FLEET, NOT_IN_FLEET, type Assessment } from './assess.ts';
 import type { EnrollmentState } from './state.ts';
 import { unsupportedFields } from './unsupported.ts';
 
@@ -47,6 +47,10 @@ export function report(state: EnrollmentState, standing: Standing, now: Date): W
     unless(GNOI_CONDITION, reported(GNOI_CONDITION), {
       reason: 'SecretsValid',
       message: 'The Secrets for gNOI are in order.',
+    }),
+    unless('TrustBoundaryIntact', state.closure, {
+      reason: 'AuditPassed',
+      message: "The device's namespace is open.",
     }),
     unsupportedFields(device.spec),
     ...(standing.handoff ? [verdict(HANDOFF_CONDITION, false, standing.handoff)] : []),
@@ -104,8 +108,7 @@ function bindingOf({ device, node }: EnrollmentState): DeviceStatus['nodeIdentit
 function phaseOf(device: CiscoDevice, notReady: Cause | undefined): DeviceStatus['phase'] {
   if (!notReady) return 'Ready';
   if (notReady.reason === NOT_IN_FLEET || notReady.reason === LEFT_FLEET) return 'Pending';
-  const expected =
-    notReady === AWAITING_OBSERVATION || device.status?.maintenanceSession?.phase === 'Active';
+  const expected = isPassing(notReady) || device.status?.maintenanceSession?.phase === 'Active';
   return expected ? 'Provisioning' : 'Error';
 }
 
@@ -133,7 +136,9 @@ export function reportDeparture(device: CiscoDevice, departure: Departure, now: 
   const ended = ['Ready', 'Enrolled', 'NodeIdentityReady', 'TopologyReady', GNOI_CONDITION].map(
     (type) => verdict(type, false, cause),
   );
-  const conditions = withConditions(device.status?.conditions, [...ended, ...verdicts], {
+  // Nothing would keep the namespace's verdict current on a device that has left.
+  const kept = device.status?.conditions?.filter(({ type }) => type !== 'TrustBoundaryIntact');
+  const conditions = withConditions(kept, [...ended, ...verdicts], {
     now,
     generation: device.metadata.generation,
   });

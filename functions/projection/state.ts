@@ -1,3 +1,4 @@
+import type { Cause } from '../../shared/conditions/conditions.ts';
 import {
   belongsTo,
   hasLetGo,
@@ -23,6 +24,8 @@ export interface EnrollmentState {
   readonly settings: Settings;
   readonly device: CiscoDevice;
   readonly policy: PolicyReading;
+  /** Why the device's namespace admits nothing new. */
+  readonly closure?: Cause;
   /** The Node with the name that the device wants, whoever it belongs to. */
   readonly node?: Node;
   readonly identityLease?: Lease;
@@ -65,7 +68,7 @@ export async function readEnrollment(
   view: View,
   settings: Settings,
   device: CiscoDevice,
-): Promise<EnrollmentState> {
+): Promise<Omit<EnrollmentState, 'closure'>> {
   const { namespace = '' } = device.metadata;
   const identity = device.spec.physicalIdentity;
   const name = nodeNameOf(device);

@@ -23,7 +23,7 @@ export interface Topology {
   readonly projection?: Projection;
 }
 
-export function assessTopology(device: CiscoDevice, policy: Policy): Topology {
+export function assessTopology(device: CiscoDevice, policy: Policy, closure?: Cause): Topology {
   const { labels = {}, annotations = {} } = device.metadata;
   const current = device.status?.topologyProjection;
   const incomplete = incompleteness(device, policy);
@@ -42,11 +42,18 @@ export function assessTopology(device: CiscoDevice, policy: Policy): Topology {
     const message = `The topology labels have changed. Change them back, or approve the move with the annotation ${approval}.`;
     return { projection: current, conflict: { reason: 'ReclassificationRequired', message } };
   }
-  if (device.status?.topologyLock) {
-    const message = `Campaign ${device.status.topologyLock.campaignName} holds the device. The move takes effect when it lets go.`;
-    return { projection: current, conflict: { reason: 'TopologyLocked', message } };
-  }
-  return { projection: wanted };
+  // While the boundary is weakened, nobody knows who wrote the approval.
+  const delay = lockOn(device) ?? closure;
+  return delay ? { projection: current, conflict: delay } : { projection: wanted };
+}
+
+function lockOn({ status }: CiscoDevice): Cause | undefined {
+  return (
+    status?.topologyLock && {
+      reason: 'TopologyLocked',
+      message: `Campaign ${status.topologyLock.campaignName} holds the device. The move takes effect when it lets go.`,
+    }
+  );
 }
 
 function incompleteness({ metadata, spec }: CiscoDevice, policy: Policy): Cause | undefined {

@@ -5,6 +5,7 @@ import { labInstallation } from '../../infra/local/lab/config.ts';
 import { findCondition } from '../../shared/conditions/conditions.ts';
 import { appendFacts } from '../../shared/facts/outbox.ts';
 import { hasTaint } from '../../shared/fleet/binding.ts';
+import type { KubeObject } from '../../shared/kube/objects.ts';
 import type { CiscoDevice } from '../../shared/resources/cisco-device.ts';
 import { LABEL, LEASE_FAMILY, TAINT } from '../../shared/resources/names.ts';
 import type { Write } from '../../shared/runtime/writes.ts';
@@ -47,7 +48,7 @@ export function fresh(): State {
   return {
     settings: labInstallation({}, 'the defaults', 1).settings,
     device: newDevice(),
-    policy: { policy, policyObject: {} } as any,
+    policy: { policy, policyObject: {} } as never,
     upgrades: [],
     factsPublished: true,
   };
@@ -114,6 +115,8 @@ export function markDeleted({ device }: State) {
   device.metadata.generation! += 1;
 }
 
+export const unlabel = ({ metadata }: KubeObject, key: string) =>
+  Reflect.deleteProperty(metadata.labels!, key);
 export const labelsOf = ({ device }: State) => device.metadata.labels!;
 export const annotationsOf = ({ device }: State) => device.metadata.annotations!;
 export const reasonOf = ({ device }: State, type = 'Ready') => findCondition(device, type)?.reason;

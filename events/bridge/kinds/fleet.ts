@@ -56,7 +56,9 @@ export const deviceKind = (settings: Settings): WatchedKind<CiscoDevice> => ({
 /** A device that is blocked, or whose switch is down, is settled: a change will wake it. */
 function isEnrolling(device: CiscoDevice): boolean {
   if (device.metadata.deletionTimestamp) return false;
-  const awaited = findCondition(device, 'Ready')?.reason === AWAITING_OBSERVATION.reason;
+  const awaited =
+    findCondition(device, 'Ready')?.reason === AWAITING_OBSERVATION.reason ||
+    findCondition(device, 'TrustBoundaryIntact')?.reason === 'AuditPending';
   return awaited || device.status?.observedInputs !== inputsOf(device);
 }
 
