@@ -64,6 +64,6 @@ function npm(doing, args) {
 checkNode();
 if (!isInstalled()) {
   const flags = ['--include=dev', '--no-audit', '--no-fund', '--loglevel=error'];
-  npm('Installing the npm packages and building, which takes a minute or so', ['ci', ...flags]);
+  npm('Installing the npm packages and building', ['ci', ...flags]);
 }
 if (!isBuilt()) npm('Building', ['run', '--silent', 'build']);

@@ -1,0 +1,42 @@
+import { existsSync } from 'node:fs';
+import { mkdir, readdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { useCli } from './support/cli-process.ts';
+
+describe('bad input to the command', () => {
+  const cli = useCli();
+  const run = (line: string) => cli.start(line.split(' '), { cwd: cli.scratch }).ended;
+
+  beforeAll(async () => {
+    await writeFile(join(cli.scratch, 'typo.yaml'), 'deviceNamespace: [edge]');
+    await mkdir(join(cli.scratch, 'project', 'manifests'), { recursive: true });
+  });
+
+  it.each([
+    ['up', "required option '--dir"],
+    ['up --dir ', 'Give a path'],
+    ['up --dir lab --devices 2.5', 'whole number from 0 to 5000'],
+    ['up --dir lab --devices 5001', 'whole number from 0 to 5000'],
+    ['up --dir lab --modules onboarding', 'no modules'],
+    ['up --dir lab --config absent.yaml', 'no such file'],
+    ['up --dir lab --config typo.yaml', 'did you mean deviceNamespaces?'],
+    ['up --dir typo.yaml', 'is a file'],
+    ['events --dir lab', 'lab holds no lab'],
+    ['events --kubeconfig absent', 'no kubeconfig at absent'],
+    ['demo --devices 0', 'whole number from 1 to 48'],
+  ])('refuses "%s", with no stack trace and no lab', async (line, advice) => {
+    const { code, stdout, stderr } = await run(line);
+    expect({ code, stdout }).toEqual({ code: 1, stdout: '' });
+    expect(stderr).toContain(advice);
+    expect(stderr).not.toMatch(/^\s+at /m);
+    expect(existsSync(join(cli.scratch, 'lab'))).toBe(false);
+  });
+
+  it('leaves alone a folder whose files a lab would replace', async () => {
+    const up = cli.start(['up', '--dir', 'project'], { cwd: cli.scratch });
+    await up.until(/./, 'stderr');
+    expect(up.output.stderr).toContain('would replace its manifests');
+    expect((await up.ended).code).toBe(1);
+    expect(await readdir(join(cli.scratch, 'project'))).toEqual(['manifests']);
+  });
+});
