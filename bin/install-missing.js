@@ -62,7 +62,8 @@ function npm(doing, args) {
 }
 
 checkNode();
-if (!isInstalled()) {
+// npm passes this flag, in the middle of an installation and at every `npx switchyard`.
+if (!process.argv.includes('--build-only') && !isInstalled()) {
   const flags = ['--include=dev', '--no-audit', '--no-fund', '--loglevel=error'];
   npm('Installing the npm packages and building', ['ci', ...flags]);
 }

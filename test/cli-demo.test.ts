@@ -1,0 +1,49 @@
+import { mkdtemp, readdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { survivors, useCli } from './support/cli-process.ts';
+
+describe('switchyard demo', () => {
+  const cli = useCli();
+
+  async function startDemo(...args: string[]) {
+    const temporary = await mkdtemp(join(cli.scratch, "it's temporary "));
+    const demo = cli.start(['demo', ...args], { env: { ...process.env, TMPDIR: temporary } });
+    const leftovers = async () => [...(await readdir(temporary)), ...survivors([], temporary)];
+    return { demo, leftovers };
+  }
+
+  it('upgrades the fleet, and prints commands that run a second campaign', async () => {
+    const { demo, leftovers } = await startDemo('--devices', '1');
+    await demo.until(/switchyard events.*\n/);
+    const { stdout } = demo.output;
+    expect(stdout).toMatch(/amsterdam-01 enrolled, running 17\.12\.04[^]*upgraded to 17\.15\.04/);
+    expect(stdout).not.toContain('\u001b');
+
+    const commands = stdout.split('\n').filter((line) => line.startsWith('    '));
+    const pasted = cli.exec('bash', ['-e', '-c', commands.join('\n')]);
+    await pasted.until(/upgrade\.succeeded .*version=17\.18\.01[^]*campaign\.succeeded +\S+my-up/);
+    await pasted.stop();
+
+    expect((await demo.stop('SIGINT')).code).toBe(0);
+    expect(await leftovers()).toEqual([]);
+  });
+
+  it('exits with 0 after --once, and leaves nothing', async () => {
+    const { demo, leftovers } = await startDemo('--once', '--devices', '1');
+    expect(await demo.ended).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('1 of 1 run 17.15.04, each after one reboot'),
+    });
+    expect(await leftovers()).toEqual([]);
+  });
+
+  it('exits with 1 when --once is interrupted, and leaves nothing', async () => {
+    const { demo, leftovers } = await startDemo('--once');
+    await demo.until(/Starting etcd/);
+    expect(await demo.stop()).toMatchObject({
+      code: 1,
+      stderr: 'error: The demo was interrupted.\n',
+    });
+    expect(await leftovers()).toEqual([]);
+  });
+});
