@@ -1,7 +1,9 @@
 import { campaignFacts } from '../../events/catalog/facts/campaign.ts';
+import { ROUTINE_WAIT } from '../../shared/campaigns/gates.ts';
 import { findCondition } from '../../shared/conditions/conditions.ts';
 import type { Fact } from '../../shared/facts/outbox.ts';
 import type { Rollout, RolloutStatus } from '../../shared/resources/rollout.ts';
+import { currentWave } from './course.ts';
 
 /** The facts that lie between a rollout's status and its next one. */
 export function campaignTransitions(rollout: Rollout, next: RolloutStatus): Fact[] {
@@ -33,6 +35,17 @@ export function campaignTransitions(rollout: Rollout, next: RolloutStatus): Fact
   if (block?.status === 'True' && block.reason !== findCondition(rollout, 'Blocked')?.reason) {
     facts.push(campaignFacts.blocked.of({ reason: block.reason, message: block.message }));
   }
+  const reason = findCondition({ status: next }, 'Ready')?.reason;
+  if (reason !== findCondition(rollout, 'Ready')?.reason) {
+    if (reason === ROUTINE_WAIT.activation) facts.push(campaignFacts.prepared.of({}));
+    if (reason === ROUTINE_WAIT.gate)
+      facts.push(campaignFacts.gateWaiting.of({ wave: currentWave(rollout, next) }));
+  }
+  if (
+    previous.phase === 'Failed' &&
+    !['Failed', 'Cancelling', 'Cancelled'].includes(next.phase ?? '')
+  )
+    facts.push(campaignFacts.reopened.of({}));
   return next.phase === previous.phase ? facts : [...facts, ...phaseFacts(rollout, next)];
 }
 
@@ -41,11 +54,7 @@ function phaseFacts({ spec, status }: Rollout, next: RolloutStatus): Fact[] {
   const succeeded = next.counts?.succeeded ?? 0;
   switch (next.phase) {
     case 'Paused':
-      return [
-        campaignFacts.paused.of(
-          spec.control.pause ? request : { reason: 'The canaries have passed.' },
-        ),
-      ];
+      return [campaignFacts.paused.of(spec.control.pause ? request : { reason: next.message })];
     case 'Executing':
     case 'Soaking':
       return status?.phase === 'Paused' ? [campaignFacts.resumed.of(request)] : [];

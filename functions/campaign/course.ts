@@ -1,4 +1,4 @@
-import { isApproved, isCancelled } from '../../shared/campaigns/gates.ts';
+import { gateHold, isApproved, isCancelled, ROUTINE_WAIT } from '../../shared/campaigns/gates.ts';
 import {
   admissionOf,
   hasOpenGrant,
@@ -6,99 +6,120 @@ import {
   isSettled,
   isUnresolved,
 } from '../../shared/campaigns/progress.ts';
+import { isPrepared } from '../../shared/campaigns/receipts.ts';
 import { listSome, type Cause } from '../../shared/conditions/conditions.ts';
-import type { Rollout, RolloutPhase, TargetStatus } from '../../shared/resources/rollout.ts';
-import type { PlannedTarget } from '../../shared/resources/upgrade-fields.ts';
+import type { Rollout, RolloutPhase } from '../../shared/resources/rollout.ts';
 import type { Upgrade } from '../../shared/resources/upgrade.ts';
+import { isSkipped, type Standing } from './standing.ts';
+import type { CampaignState } from './state.ts';
+import type { Waves } from './waves.ts';
 
-export interface Waves {
-  readonly openWave: number;
-  readonly canarySettledAtRevision?: number;
-  readonly awaitsResume: boolean;
-}
-
-/** The rest wait for every canary, and then, if the plan says so, for a resume that comes after that. */
-export function wavesOf(
-  { spec, status = {} }: Rollout,
-  planned: readonly PlannedTarget[],
-  targets: readonly TargetStatus[],
-): Waves {
-  const { canarySettledAtRevision, openWave = 0 } = status;
-  const passed = planned.every(
-    ({ wave }, index) => wave > 0 || targets[index]?.phase === 'Succeeded',
-  );
-  if (openWave > 0 || !passed) return { openWave, canarySettledAtRevision, awaitsResume: false };
-
-  const settledAt = canarySettledAtRevision ?? spec.control.revision;
-  const resumed = spec.control.revision > settledAt && !spec.control.pause;
-  const awaitsResume =
-    spec.plan.pauseAfterCanary && !resumed && planned.some(({ wave }) => wave > 0);
-  return { openWave: awaitsResume ? 0 : 1, canarySettledAtRevision: settledAt, awaitsResume };
-}
+export const INVALIDATION_REQUIRED = 'InvalidationRequired';
 
 export interface Course extends Cause {
   readonly phase: RolloutPhase;
 }
 
+const course = (phase: RolloutPhase, message: string, reason: string = phase): Course => ({
+  phase,
+  reason,
+  message,
+});
+const isWorking = (upgrade: Upgrade): boolean => hasOpenGrant(upgrade) && !isFinished(upgrade);
+
 /** The phase of a campaign whose plan is frozen. */
 export function courseOf(
-  rollout: Rollout,
-  upgrades: readonly Upgrade[],
-  targets: readonly TargetStatus[],
+  { rollout, upgrades, targets }: CampaignState,
+  standings: readonly Standing[],
   waves: Waves,
 ): Course {
-  const done = targets.filter(({ phase }) => phase === 'Succeeded').length;
-  const progress = `${done} of ${targets.length} switches run ${rollout.spec.plan.targetVersion}.`;
-  const course = (phase: RolloutPhase, message: string, reason: string = phase): Course => ({
-    phase,
-    reason,
-    message,
-  });
+  const done = standings.filter(({ phase }) => phase === 'Succeeded').length;
+  const skipped = standings.filter(isSkipped).map(({ target }) => target.deviceName);
+  const progress = `${done} of ${standings.length} switches run ${rollout.spec.plan.targetVersion}.${skipped.length > 0 ? ` Skipped: ${listSome(skipped)}.` : ''}`;
 
-  if (done === targets.length) return course('Succeeded', progress);
-  if (isCancelled(rollout)) return cancellation(upgrades, progress);
-  if (!isApproved(rollout)) {
+  if (
+    !targets.damage &&
+    done + skipped.length === standings.length &&
+    !(skipped.length > 0 && isCancelled(rollout))
+  ) {
+    return done === 0
+      ? course('Cancelled', progress, 'AllSkipped')
+      : course('Succeeded', progress, skipped.length > 0 ? 'SucceededWithSkips' : 'Succeeded');
+  }
+  if (isCancelled(rollout)) return cancellation(rollout, upgrades, progress);
+  if (!isApproved(rollout))
     return course(
       'AwaitingApproval',
       `Review status.frozenPlan, then approve ${rollout.status?.frozenPlan?.hash ?? ''}.`,
     );
-  }
-  const failed = targets.find(({ phase }) => phase === 'Failed');
+
+  const failed = standings.find(({ phase }) => phase === 'Failed');
   if (failed)
     return course(
       'Failed',
-      `${failed.deviceName} failed, so nothing new starts. ${failed.message ?? ''}`,
+      `${failed.target.deviceName} failed, so nothing new starts. ${failed.message ?? ''}`,
       failed.reason,
     );
-  if (waves.awaitsResume)
-    return course(
-      'Paused',
-      `The canaries have passed. Resume to upgrade the rest. ${progress}`,
-      'CanaryResumeRequired',
-    );
 
-  const working = upgrades.some((upgrade) => hasOpenGrant(upgrade) && !isFinished(upgrade));
-  if (rollout.spec.control.pause) {
-    return working
-      ? course('Executing', `Pausing once claimed work has ended. ${progress}`, 'Pausing')
-      : course('Paused', progress);
-  }
+  const stop = stopOf(rollout, standings, waves);
+  const working = upgrades.some(isWorking);
+  if (stop && working)
+    return course('Executing', `Pausing once claimed work has ended. ${progress}`, 'Pausing');
+  if (stop) return course('Paused', `${stop.message} ${progress}`, stop.reason);
   const soaking = !working && upgrades.some((upgrade) => admissionOf(upgrade).soakingSince);
   return course(soaking ? 'Soaking' : 'Executing', progress);
 }
 
-function cancellation(upgrades: readonly Upgrade[], progress: string): Course {
-  const unsettled = upgrades.filter((upgrade) => !isSettled(upgrade));
-  if (unsettled.length === 0) return { phase: 'Cancelled', reason: 'Cancelled', message: progress };
-  const unresolved = unsettled.filter(isUnresolved);
-  const names = listSome(
-    (unresolved.length > 0 ? unresolved : unsettled).map(({ spec }) => spec.deviceRef.name),
+/** The wave that is to run next, whether it is being staged or rebooted. */
+export function currentWave(
+  { spec }: Rollout,
+  { openWave = 0, preparingWave }: Partial<Waves>,
+): number {
+  return spec.activationApproval ? openWave : (preparingWave ?? openWave);
+}
+
+/** Why the campaign as a whole waits for a person or an outside system. */
+function stopOf(rollout: Rollout, standings: readonly Standing[], waves: Waves): Cause | undefined {
+  const { control, plan, activationApproval } = rollout.spec;
+  if (waves.awaitsResume)
+    return {
+      reason: 'CanaryResumeRequired',
+      message: 'The canaries have passed. Resume to upgrade the rest.',
+    };
+  if (control.pause)
+    return { reason: ROUTINE_WAIT.paused, message: `Paused by ${control.requestedBy ?? ''}.` };
+  const prepared = standings.every(
+    ({ upgrade }) => upgrade && (isPrepared(upgrade) || isSettled(upgrade)),
   );
-  return unresolved.length > 0
-    ? {
-        phase: 'Cancelling',
-        reason: 'MutationOutcomeUnresolved',
-        message: `Nobody knows what came of the reboot of ${names}. Look at the switch.`,
-      }
-    : { phase: 'Cancelling', reason: 'Cancelling', message: `Waiting for ${names} to settle.` };
+  if (plan.strategy === 'PrepareOnly' && !activationApproval && prepared) {
+    return {
+      reason: ROUTINE_WAIT.activation,
+      message:
+        'Every switch is prepared. Add spec.activationApproval, with status.receipts, to reboot them.',
+    };
+  }
+  return gateHold(rollout, currentWave(rollout, waves));
+}
+
+function cancellation({ spec }: Rollout, upgrades: readonly Upgrade[], progress: string): Course {
+  const names = (some: readonly Upgrade[]): string =>
+    listSome(some.map((upgrade) => upgrade.spec.deviceRef.name));
+  const unsettled = upgrades.filter((upgrade) => !isSettled(upgrade));
+  if (unsettled.length === 0) return course('Cancelled', progress);
+  const unresolved = unsettled.filter(isUnresolved);
+  if (unresolved.length > 0) {
+    return course(
+      'Cancelling',
+      `Nobody knows what came of the reboot of ${names(unresolved)}. Look, then retry or settle it.`,
+      'MutationOutcomeUnresolved',
+    );
+  }
+  if (unsettled.every(isPrepared) && !spec.activationApproval && !spec.preparationInvalidation) {
+    return course(
+      'Cancelling',
+      `Prepared switches stay locked: ${names(unsettled)}. Add spec.preparationInvalidation, with status.receipts.`,
+      INVALIDATION_REQUIRED,
+    );
+  }
+  return course('Cancelling', `Waiting for ${names(unsettled)} to settle.`);
 }

@@ -6,6 +6,7 @@ import {
   withConditions,
   type Cause,
 } from '../../shared/conditions/conditions.ts';
+import { configMaps, type ConfigMap } from '../../shared/kube/kinds.ts';
 import { rollouts, upgrades } from '../../shared/resources/kinds.ts';
 import { FINALIZER } from '../../shared/resources/names.ts';
 import type { RolloutPhase } from '../../shared/resources/rollout.ts';
@@ -33,32 +34,31 @@ export function decideCampaign(state: CampaignState, now: Date): Write[] {
       : [];
 
   const frozenPlan = rollout.status?.frozenPlan;
-  const { status, verdicts } = frozenPlan
-    ? reportExecution(state, frozenPlan)
-    : reportPlanning(state, now);
-  const next = {
-    ...status,
-    observedGeneration: generation,
-    conditions: withConditions(rollout.status?.conditions, verdicts, { now, generation }),
-  };
+  const outcome = frozenPlan ? reportExecution(state, frozenPlan, now) : plan(state, now);
+  if (Array.isArray(outcome)) return outcome;
+
+  const conditions = withConditions(rollout.status?.conditions, outcome.verdicts, {
+    now,
+    generation,
+  });
+  const next = { ...outcome.status, observedGeneration: generation, conditions };
   const report = setStatus(rollouts, rollout, next, campaignTransitions(rollout, next));
   return report.length > 0 ? report : missingUpgrades(state);
 }
 
 /** An upgrade that someone deleted is made again. It reads the switch first, so it never reboots one twice. */
-function missingUpgrades({ rollout, upgrades: existing }: CampaignState): Write[] {
+function missingUpgrades({ rollout, targets, upgrades: existing }: CampaignState): Write[] {
   if (!isApproved(rollout) || isCancelled(rollout)) return [];
   const names = new Set(existing.map(({ metadata }) => metadata.name));
-  const missing = (rollout.status?.frozenPlan?.targets ?? []).filter(
-    ({ childName }) => !names.has(childName),
-  );
+  const missing = [...targets.byName.values()].filter(({ childName }) => !names.has(childName));
   return missing
-    .toSorted((a, b) => a.wave - b.wave)
+    .sort((a, b) => a.wave - b.wave)
     .flatMap((target) => create(upgrades, upgradeFor(rollout, target)));
 }
 
-function reportPlanning(state: CampaignState, now: Date): Report {
-  const { rollout, governance, settings } = state;
+/** The first status, or the pages that must exist before it. */
+function plan(state: CampaignState, now: Date): Report | Write[] {
+  const { rollout, governance, settings, members = [] } = state;
   if (isCancelled(rollout))
     return unplanned(
       { reason: 'Cancelled', message: 'Cancelled before the plan froze.' },
@@ -67,26 +67,26 @@ function reportPlanning(state: CampaignState, now: Date): Report {
   if (!settings.upgradesEnabled) return unplanned(UPGRADES_DISABLED);
   if (governance.block) return unplanned(governance.block);
 
-  const planning = planCampaign(rollout, governance, state.members, now);
-  switch (planning.outcome) {
-    case 'deferred':
-      return unplanned(planning.cause);
-    case 'failed':
-      return unplanned(
-        {
-          reason: 'PlanningFailed',
-          message: `${listSome(planning.problems, 10, ' ')} Then create the rollout again.`,
-        },
-        'Failed',
-      );
-    case 'frozen': {
-      const { frozenPlan } = planning;
-      return reportExecution(
-        { ...state, rollout: { ...rollout, status: { ...rollout.status, frozenPlan } } },
-        frozenPlan,
-      );
-    }
+  const planning = planCampaign(rollout, governance, members, now);
+  if (planning.outcome === 'deferred') return unplanned(planning.cause);
+  if (planning.outcome === 'failed') {
+    return unplanned(
+      {
+        reason: 'PlanningFailed',
+        message: `${listSome(planning.problems, 10, ' ')} Then create the rollout again.`,
+      },
+      'Failed',
+    );
   }
+  const { frozenPlan, pages } = planning;
+  const unwritten = pages.filter(({ metadata }) => !state.pages.includes(metadata.name));
+  if (unwritten.length > 0) return unwritten.flatMap((page) => create<ConfigMap>(configMaps, page));
+  const targets = { byName: new Map(planning.targets.map((target) => [target.childName, target])) };
+  return reportExecution(
+    { ...state, targets, rollout: { ...rollout, status: { ...rollout.status, frozenPlan } } },
+    frozenPlan,
+    now,
+  );
 }
 
 /** With no phase, planning will be tried again. */
@@ -94,6 +94,10 @@ function unplanned(cause: Cause, phase?: RolloutPhase): Report {
   const verdicts = ['Ready', 'Planned', 'Progressing'].map((type) => verdict(type, false, cause));
   return {
     status: { phase, message: cause.message },
-    verdicts: [...verdicts, verdict('Blocked', !phase, phase ? NOT_BLOCKED : cause)],
+    verdicts: [
+      ...verdicts,
+      verdict('Failed', phase === 'Failed', cause),
+      verdict('Blocked', !phase, phase ? NOT_BLOCKED : cause),
+    ],
   };
 }

@@ -23,6 +23,7 @@ export const campaign: FunctionDefinition = {
     allow('devices', rollouts, 'get', 'list', 'update'),
     allowStatus('devices', rollouts),
     allow('devices', upgrades, 'list', 'create'),
+    allow('devices', configMaps, 'get', 'list', 'create'),
     allow('devices', devices, 'list'),
     allow('cluster', nodes, 'list'),
     allow({ namespace: NODE_LEASE_NAMESPACE }, leases, 'list'),

@@ -1,45 +1,58 @@
 import {
+  gateHold,
   isApproved,
-  isCancelled,
   policyChange,
+  ROUTINE_WAIT,
   UPGRADES_DISABLED,
 } from '../../shared/campaigns/gates.ts';
 import { effectiveLimits, policyHashOf } from '../../shared/campaigns/limits.ts';
+import { targetCountOf } from '../../shared/campaigns/pages.ts';
+import { isSettled } from '../../shared/campaigns/progress.ts';
+import { isPrepared, receiptOf } from '../../shared/campaigns/receipts.ts';
 import { unless, verdict, type Cause, type Verdict } from '../../shared/conditions/conditions.ts';
-import type {
-  FrozenPlan,
-  Rollout,
-  RolloutStatus,
-  TargetStatus,
-} from '../../shared/resources/rollout.ts';
-import { courseOf, wavesOf, type Course, type Waves } from './course.ts';
-import { countTargets, targetStatusOf } from './standing.ts';
+import type { FrozenPlan, Rollout, RolloutStatus } from '../../shared/resources/rollout.ts';
+import { courseOf, currentWave, INVALIDATION_REQUIRED, type Course } from './course.ts';
+import { forecastCampaign, isForecastDue, measure, unfinishedCount } from './outlook.ts';
+import {
+  countTargets,
+  lastRecoveryOf,
+  listTargets,
+  standingsOf,
+  type Standing,
+} from './standing.ts';
 import type { CampaignState } from './state.ts';
+import { wavesOf, type Waves } from './waves.ts';
+
+/** About half a second of work. */
+const FORECAST_EFFORT = 150_000;
 
 export interface Report {
   readonly status: RolloutStatus;
   readonly verdicts: Verdict[];
 }
 
+interface Findings {
+  readonly course: Course;
+  readonly waves: Waves;
+  readonly block?: Cause;
+  readonly replan?: Cause;
+}
+
 export const NOT_BLOCKED: Cause = { reason: 'NotBlocked', message: 'Nothing needs mending.' };
 
 /** The status of a campaign whose plan is frozen. */
-export function reportExecution(state: CampaignState, frozenPlan: FrozenPlan): Report {
-  const { rollout, governance, upgrades } = state;
-  const byName = new Map(upgrades.map((upgrade) => [upgrade.metadata.name, upgrade]));
-  const campaign = { cancelled: isCancelled(rollout), ledger: governance.ledger };
-  const targets = frozenPlan.targets.map((target) =>
-    targetStatusOf(target, byName.get(target.childName), campaign),
-  );
-  const waves = wavesOf(rollout, frozenPlan.targets, targets);
-  const course = courseOf(rollout, upgrades, targets, waves);
-  const over = course.phase === 'Succeeded' || course.phase === 'Cancelled';
+export function reportExecution(state: CampaignState, frozenPlan: FrozenPlan, now: Date): Report {
+  const { rollout, governance, upgrades, targets } = state;
+  const standings = standingsOf(state);
+  const waves = wavesOf(rollout, targets.damage ? [] : standings);
+  const course = courseOf(state, standings, waves);
   const replan = governance.block ? undefined : policyChange(rollout, governance);
-  const block = over
-    ? undefined
-    : (governance.block ??
-      replan ??
-      (state.settings.upgradesEnabled ? blockedTarget(targets) : UPGRADES_DISABLED));
+  const over = course.phase === 'Succeeded' || course.phase === 'Cancelled';
+  const block = over ? undefined : (governance.block ?? replan ?? blockOf(state, waves, standings));
+  const counts = countTargets(standings, targetCountOf(frozenPlan));
+  const measured = measure(upgrades);
+  const awaitsReceipts =
+    course.reason === ROUTINE_WAIT.activation || course.reason === INVALIDATION_REQUIRED;
   const { approval } = rollout.spec;
 
   const status: RolloutStatus = {
@@ -56,24 +69,72 @@ export function reportExecution(state: CampaignState, frozenPlan: FrozenPlan): R
       reason: isApproved(rollout) ? 'Approved' : 'PlanHashMismatch',
     },
     openWave: waves.openWave,
+    preparingWave: waves.preparingWave,
     canarySettledAtRevision: waves.canarySettledAtRevision,
     control: controlOf(rollout, course),
-    counts: countTargets(targets),
-    targets,
+    counts,
+    progress: `${counts.succeeded}/${counts.total}`,
+    targets: listTargets(standings, governance.ledger),
+    receipts: awaitsReceipts ? upgrades.filter(isPrepared).map(receiptOf) : undefined,
+    lastRecovery: lastRecoveryOf(rollout, standings),
+    measured,
+    forecast: forecastOf(
+      { ...state, rollout: { ...rollout, status: { ...rollout.status, measured } } },
+      standings,
+      { course, waves, block },
+      now,
+    ),
   };
   return { status, verdicts: verdictsOf(rollout, { course, waves, block, replan }) };
 }
 
-function blockedTarget(targets: readonly TargetStatus[]): Cause | undefined {
-  const blocked = targets.filter(({ phase }) => phase === 'Blocked');
+function blockOf(
+  { settings, closure, targets }: CampaignState,
+  waves: Waves,
+  standings: readonly Standing[],
+): Cause | undefined {
+  const general = settings.upgradesEnabled
+    ? (closure ?? targets.damage ?? waves.unproven)
+    : UPGRADES_DISABLED;
+  const blocked = standings.filter(({ phase }) => phase === 'Blocked');
   // A switch that is down is the cause, and its neighbours' full budget only the effect.
-  const first = blocked.find(({ reason }) => reason !== 'AdmissionBlocked') ?? blocked[0];
+  const first =
+    blocked.find(({ upgrade }) => !upgrade?.status?.managerAdmission?.waitingFor) ?? blocked[0];
   return (
-    first && {
+    general ??
+    (first && {
       reason: first.reason ?? 'Blocked',
-      message: `${first.deviceName}: ${first.message ?? ''}`,
-    }
+      message: `${first.target.deviceName}: ${first.message ?? ''}`,
+    })
   );
+}
+
+function forecastOf(
+  state: CampaignState,
+  standings: readonly Standing[],
+  { course, block }: Findings,
+  now: Date,
+): RolloutStatus['forecast'] {
+  const { rollout, governance, members, upgrades } = state;
+  if (block || governance.block || (course.phase !== 'Executing' && course.phase !== 'Soaking'))
+    return undefined;
+  if (!members || !isForecastDue(rollout, upgrades, now)) return rollout.status?.forecast;
+
+  const remaining = standings.filter(({ upgrade }) => !upgrade || !isSettled(upgrade));
+  const { finish, limitedBy } = forecastCampaign(
+    { rollout, policy: governance.policy, members, remaining, effort: FORECAST_EFFORT },
+    now,
+  );
+  const expectedFinish =
+    finish === undefined
+      ? undefined
+      : new Date(Math.ceil(finish / 1000) * 1000).toISOString().replace('.000Z', 'Z');
+  return {
+    computedAt: now.toISOString(),
+    remaining: unfinishedCount(rollout, upgrades),
+    expectedFinish,
+    limitedBy,
+  };
 }
 
 function effectivePolicyOf(
@@ -92,7 +153,7 @@ function effectivePolicyOf(
 }
 
 function controlOf({ spec, status }: Rollout, { phase, reason }: Course): RolloutStatus['control'] {
-  const pausePending = reason === 'Pausing';
+  const pausePending = reason === 'Pausing' && spec.control.pause === true;
   const cancellationPending = phase === 'Cancelling';
   return {
     requestedRevision: spec.control.revision,
@@ -107,24 +168,25 @@ function controlOf({ spec, status }: Rollout, { phase, reason }: Course): Rollou
   };
 }
 
-function verdictsOf(
-  rollout: Rollout,
-  { course, waves, block, replan }: { course: Course; waves: Waves; block?: Cause; replan?: Cause },
-): Verdict[] {
+function verdictsOf(rollout: Rollout, { course, waves, block, replan }: Findings): Verdict[] {
+  const { spec, status } = rollout;
   const running = ['Executing', 'Soaking', 'Cancelling'].includes(course.phase);
-  const approver = rollout.spec.approval?.approvedBy ?? '';
-  const resume = waves.awaitsResume && course.phase === 'Paused';
+  const resume = course.reason === 'CanaryResumeRequired';
+  const unapproved = isApproved(rollout)
+    ? undefined
+    : { reason: 'AwaitingApproval', message: 'Nobody has approved the frozen plan.' };
+  const epoch = status?.effectivePolicy?.epoch ?? 1;
+  const prepared =
+    course.reason === ROUTINE_WAIT.activation || spec.activationApproval !== undefined;
   return [
     verdict('Ready', course.phase === 'Succeeded', course),
     verdict('Planned', true, { reason: 'PlanFrozen', message: 'The plan is frozen.' }),
-    unless(
-      'Approved',
-      isApproved(rollout)
-        ? undefined
-        : { reason: 'AwaitingApproval', message: 'Nobody has approved the frozen plan.' },
-      { reason: 'Approved', message: `Approved by ${approver}.` },
-    ),
+    unless('Approved', unapproved, {
+      reason: 'Approved',
+      message: `Approved by ${spec.approval?.approvedBy ?? ''}.`,
+    }),
     verdict('Progressing', running, course),
+    verdict('Failed', course.phase === 'Failed', course),
     verdict('Blocked', !!block, block ?? NOT_BLOCKED),
     verdict(
       'CanaryResumeRequired',
@@ -136,5 +198,32 @@ function verdictsOf(
       !!replan,
       replan ?? { reason: 'PolicyCompatible', message: 'The plan still fits the policy.' },
     ),
+    verdict(
+      'PolicyTransition',
+      epoch > 1,
+      epoch > 1
+        ? {
+            reason: 'PolicyEdited',
+            message: `Policy epoch ${epoch}: the lowest limits so far are in force.`,
+          }
+        : { reason: 'PolicyUnchanged', message: 'The limits are those of the frozen plan.' },
+    ),
+    ...(spec.plan.gate
+      ? [
+          unless('GateReleased', gateHold(rollout, currentWave(rollout, waves)), {
+            reason: 'Released',
+            message: 'The gate lets the present wave run.',
+          }),
+        ]
+      : []),
+    ...(spec.plan.strategy === 'PrepareOnly'
+      ? [
+          verdict(
+            'Prepared',
+            prepared,
+            prepared ? { reason: 'Prepared', message: 'Every switch holds the image.' } : course,
+          ),
+        ]
+      : []),
   ];
 }

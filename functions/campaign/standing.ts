@@ -1,5 +1,4 @@
-import { ROUTINE_WAIT } from '../../shared/campaigns/gates.ts';
-import { scopesOf } from '../../shared/campaigns/limits.ts';
+import { isCancelled, ROUTINE_WAIT } from '../../shared/campaigns/gates.ts';
 import {
   admissionOf,
   hasFailed,
@@ -10,76 +9,130 @@ import {
 } from '../../shared/campaigns/progress.ts';
 import { listSome } from '../../shared/conditions/conditions.ts';
 import type { Ledger } from '../../shared/resources/ledger.ts';
-import type { Counts, TargetStatus } from '../../shared/resources/rollout.ts';
+import { INLINE_TARGETS } from '../../shared/resources/names.ts';
+import type {
+  Counts,
+  Rollout,
+  RolloutStatus,
+  TargetStatus,
+} from '../../shared/resources/rollout.ts';
 import type { PlannedTarget } from '../../shared/resources/upgrade-fields.ts';
 import type { Upgrade } from '../../shared/resources/upgrade.ts';
-
-type Standing = Pick<TargetStatus, 'phase' | 'reason' | 'message'>;
-
-const ROUTINE: readonly string[] = Object.values(ROUTINE_WAIT);
+import type { CampaignState } from './state.ts';
 
 /** Where one switch stands, and why. */
-export function targetStatusOf(
-  target: PlannedTarget,
-  upgrade: Upgrade | undefined,
-  campaign: { cancelled: boolean; ledger?: Ledger },
-): TargetStatus {
-  const untouched: Standing = { phase: campaign.cancelled ? 'Cancelled' : 'Planned' };
-  const standing = upgrade ? standingOf(upgrade, campaign) : untouched;
-  return {
-    deviceName: target.deviceName,
-    deviceUID: target.deviceUID,
-    leafName: target.childName,
-    ...standing,
-  };
+export interface Standing extends Pick<TargetStatus, 'phase' | 'reason' | 'message'> {
+  readonly target: PlannedTarget;
+  readonly upgrade?: Upgrade;
 }
 
-function standingOf(
-  upgrade: Upgrade,
-  { cancelled, ledger }: { cancelled: boolean; ledger?: Ledger },
-): Standing {
-  const { phase, message, failureReason, blocked } = upgrade.status ?? {};
+type Place = Pick<Standing, 'phase' | 'reason' | 'message'>;
+
+const SKIPPED = 'Skipped';
+const ROUTINE: readonly string[] = Object.values(ROUTINE_WAIT);
+
+export const isSkipped = ({ reason }: Standing): boolean => reason === SKIPPED;
+
+export function standingsOf({ rollout, targets, upgrades }: CampaignState): Standing[] {
+  const byName = new Map(upgrades.map((upgrade) => [upgrade.metadata.name, upgrade]));
+  return [...targets.byName.values()].map((target) => {
+    const upgrade = byName.get(target.childName);
+    const untouched: Place = { phase: isCancelled(rollout) ? 'Cancelled' : 'Planned' };
+    return {
+      target,
+      upgrade,
+      ...(upgrade ? (endOf(upgrade, rollout) ?? placeOf(upgrade, rollout)) : untouched),
+    };
+  });
+}
+
+/** The ledger no longer reads an upgrade that has settled, so a Skip that comes after a Settle is honoured here. */
+function skippedLate(upgrade: Upgrade, { spec }: Rollout): boolean {
+  const answered = upgrade.status?.recovery?.index ?? -1;
+  return (
+    isSettled(upgrade) &&
+    hasFailed(upgrade) &&
+    spec.recoveries.some(
+      ({ device, action }, index) =>
+        index > answered && action === 'Skip' && device === upgrade.spec.deviceRef.name,
+    )
+  );
+}
+
+function endOf(upgrade: Upgrade, rollout: Rollout): Place | undefined {
+  const { message, failureReason, resolution, recovery } = upgrade.status ?? {};
   const admission = admissionOf(upgrade);
+  if (resolution === SKIPPED || skippedLate(upgrade, rollout)) {
+    return isSettled(upgrade)
+      ? { phase: 'Cancelled', reason: SKIPPED, message: recovery?.message }
+      : { phase: 'Cancelling', message: recovery?.message };
+  }
   if (hasFailed(upgrade)) return { phase: 'Failed', reason: failureReason, message };
   if (isSettled(upgrade))
     return { phase: hasSucceeded(upgrade) ? 'Succeeded' : 'Cancelled', message };
-  if (hasSucceeded(upgrade))
-    return { phase: 'Soaking', reason: admission.reason, message: admission.message };
-  if (cancelled) return { phase: 'Cancelling', message };
-  if (hasOpenGrant(upgrade)) {
-    // A step that is being tried again is still blocked, until it gets further.
-    if (blocked) return { phase: 'Blocked', reason: blocked.reason, message: blocked.message };
-    return isClaimed(upgrade)
-      ? { phase: 'Running', reason: phase, message }
-      : { phase: 'Admitted' };
-  }
-  if (admission.reason && !ROUTINE.includes(admission.reason))
-    return { phase: 'Blocked', reason: admission.reason, message: admission.message };
+  return hasSucceeded(upgrade)
+    ? { phase: 'Soaking', reason: admission.reason, message: admission.message }
+    : undefined;
+}
+
+function placeOf(upgrade: Upgrade, rollout: Rollout): Place {
+  const { phase, message, blocked } = upgrade.status ?? {};
+  const { reason: waits, message: why } = admissionOf(upgrade);
+  if (isCancelled(rollout)) return { phase: 'Cancelling', reason: waits, message: why ?? message };
+  if (waits && !ROUTINE.includes(waits)) return { phase: 'Blocked', reason: waits, message: why };
+  // A step that is being tried again is still blocked, until it gets further.
   if (blocked) return { phase: 'Blocked', reason: blocked.reason, message: blocked.message };
-  return {
-    phase: 'WaitingForAdmission',
-    reason: admission.reason,
-    message: withHolders(upgrade, ledger),
-  };
+  if (!hasOpenGrant(upgrade)) return { phase: 'WaitingForAdmission', reason: waits, message: why };
+  return isClaimed(upgrade) ? { phase: 'Running', reason: phase, message } : { phase: 'Admitted' };
 }
 
-/** Holders change with every grant, so they are named here, in one write, and not on each upgrade. */
-function withHolders(upgrade: Upgrade, ledger: Ledger | undefined): string | undefined {
-  const { waitingFor, message } = admissionOf(upgrade);
-  const holders = Object.values(ledger?.reservations ?? {})
-    .filter(
-      ({ slot, topology }) =>
-        slot === waitingFor?.slot && scopesOf(topology).includes(waitingFor.scope),
-    )
-    .map(({ deviceName }) => deviceName);
-  return holders.length > 0 ? `${message ?? ''} Held by ${listSome(holders.sort())}.` : message;
+const URGENCY: readonly TargetStatus['phase'][] = [
+  'Failed',
+  'Blocked',
+  'Running',
+  'Soaking',
+  'Cancelling',
+  'Admitted',
+  'WaitingForAdmission',
+  'Planned',
+  'Cancelled',
+  'Succeeded',
+];
+
+export function listTargets(
+  standings: readonly Standing[],
+  ledger: Ledger | undefined,
+): TargetStatus[] {
+  const shown =
+    standings.length > INLINE_TARGETS
+      ? standings
+          .toSorted((a, b) => URGENCY.indexOf(a.phase) - URGENCY.indexOf(b.phase))
+          .slice(0, INLINE_TARGETS)
+      : standings;
+  return shown.map(({ target, upgrade, phase, reason, message }) => {
+    // Holders change with every grant, so they are named here, in one write, and not on each upgrade.
+    const waitingFor =
+      upgrade && phase === 'WaitingForAdmission' ? admissionOf(upgrade).waitingFor : undefined;
+    const holders = Object.values((waitingFor && ledger?.reservations) ?? {})
+      .filter(({ slot, scopes }) => slot === waitingFor?.slot && scopes.includes(waitingFor.scope))
+      .map(({ deviceName }) => deviceName);
+    return {
+      deviceName: target.deviceName,
+      deviceUID: target.deviceUID,
+      leafName: target.childName,
+      phase,
+      reason,
+      message:
+        holders.length > 0 ? `${message ?? ''} Held by ${listSome(holders.sort())}.` : message,
+    };
+  });
 }
 
-export function countTargets(targets: readonly TargetStatus[]): Counts {
+export function countTargets(standings: readonly Standing[], total: number): Counts {
   const count = (...phases: TargetStatus['phase'][]): number =>
-    targets.filter(({ phase }) => phases.includes(phase)).length;
+    standings.filter(({ phase }) => phases.includes(phase)).length;
   return {
-    total: targets.length,
+    total,
     planned: count('Planned', 'WaitingForAdmission'),
     admitted: count('Admitted'),
     inProgress: count('Running', 'Soaking', 'Cancelling'),
@@ -87,5 +140,34 @@ export function countTargets(targets: readonly TargetStatus[]): Counts {
     failed: count('Failed'),
     blocked: count('Blocked'),
     cancelled: count('Cancelled'),
+    skipped: standings.filter(isSkipped).length,
   };
+}
+
+export function lastRecoveryOf(
+  rollout: Rollout,
+  standings: readonly Standing[],
+): RolloutStatus['lastRecovery'] {
+  const index = rollout.spec.recoveries.length - 1;
+  const request = rollout.spec.recoveries[index];
+  if (!request) return undefined;
+  const standing = standings.find(({ target }) => target.deviceName === request.device);
+  if (!standing)
+    return {
+      index,
+      outcome: 'Refused',
+      message: `${request.device} is not a target of this campaign. Check the name.`,
+    };
+
+  const { upgrade } = standing;
+  if (upgrade?.status?.recovery?.index === index) return upgrade.status.recovery;
+  if (!upgrade || !isSettled(upgrade))
+    return { index, outcome: 'Waiting', message: 'The ledger has not answered yet.' };
+  return request.action === 'Skip' && skippedLate(upgrade, rollout)
+    ? { index, outcome: 'Applied', message: `Skip by ${request.requestedBy}: ${request.reason}` }
+    : {
+        index,
+        outcome: 'Refused',
+        message: `${request.device} has been released. Upgrade it in a new rollout, if it needs one.`,
+      };
 }

@@ -1,20 +1,29 @@
+import { readTargets, type PlanTargets } from '../../shared/campaigns/pages.ts';
 import { isPlanned } from '../../shared/campaigns/targets.ts';
+import { isTrue, type Cause } from '../../shared/conditions/conditions.ts';
 import { readGovernance, type Governance } from '../../shared/fleet/governance.ts';
 import { readMembers, type Member } from '../../shared/fleet/members.ts';
+import { configMaps } from '../../shared/kube/kinds.ts';
 import { rollouts, upgrades } from '../../shared/resources/kinds.ts';
 import { LABEL } from '../../shared/resources/names.ts';
 import type { Rollout } from '../../shared/resources/rollout.ts';
 import type { Upgrade } from '../../shared/resources/upgrade.ts';
 import type { Settings } from '../../shared/runtime/settings.ts';
 import type { View } from '../../shared/runtime/view.ts';
+import { isForecastDue } from './outlook.ts';
 
 export interface CampaignState {
   readonly settings: Settings;
   readonly rollout: Rollout;
   readonly governance: Governance;
-  /** Read only until the plan is frozen. */
-  readonly members: readonly Member[];
+  /** Why the rollout's namespace admits nothing new. */
+  readonly closure?: Cause;
+  readonly targets: PlanTargets;
   readonly upgrades: readonly Upgrade[];
+  /** Read only for planning, and for a forecast. */
+  readonly members?: readonly Member[];
+  /** The names of the pages written so far. Read only for planning. */
+  readonly pages: readonly string[];
   /** Read only for a rollout that is being deleted. */
   readonly factsPublished: boolean;
 }
@@ -34,20 +43,30 @@ export async function readCampaign(
   rollout: Rollout,
 ): Promise<CampaignState> {
   const { namespace, uid, deletionTimestamp } = rollout.metadata;
-  const frozen = rollout.status?.frozenPlan !== undefined;
-  const [governance, members, labelled] = await Promise.all([
+  const own = { namespace, labelSelector: `${LABEL.campaignUid}=${uid}` };
+  const running = !isOver(rollout) && rollout.status?.frozenPlan !== undefined;
+  const planning = !isOver(rollout) && !running;
+  const [governance, targets, labelled, pages] = await Promise.all([
     readGovernance(view, settings),
-    frozen || isOver(rollout) ? [] : readMembers(view, settings),
-    frozen && !isOver(rollout)
-      ? view.list(upgrades, { namespace, labelSelector: `${LABEL.campaignUid}=${uid}` })
-      : [],
+    readTargets(view, rollout),
+    running ? view.list(upgrades, own) : [],
+    planning ? view.list(configMaps, own) : [],
   ]);
+  const planned = labelled.filter(
+    (upgrade) => targets.damage !== undefined || isPlanned(upgrade, rollout, targets),
+  );
+  const blocked = isTrue(rollout, 'Blocked');
   return {
     settings,
     rollout,
     governance,
-    members,
-    upgrades: labelled.filter((upgrade) => isPlanned(upgrade, rollout)),
+    targets,
+    upgrades: planned,
+    members:
+      planning || (!blocked && isForecastDue(rollout, planned, new Date()))
+        ? await readMembers(view, settings)
+        : undefined,
+    pages: pages.map(({ metadata }) => metadata.name),
     factsPublished: deletionTimestamp !== undefined && (await view.isPublished(rollouts, rollout)),
   };
 }

@@ -1,13 +1,15 @@
 import { upgradeFacts } from '../../events/catalog/facts/upgrade.ts';
 import { advance, ending, failure, type Transition } from '../../events/transitions/upgrade.ts';
 import { admissionOf, hasOpenGrant } from '../../shared/campaigns/progress.ts';
+import { isPrepared } from '../../shared/campaigns/receipts.ts';
 import type { Fact } from '../../shared/facts/outbox.ts';
 import { hasTaint } from '../../shared/fleet/binding.ts';
 import { upgrades } from '../../shared/resources/kinds.ts';
 import { TAINT } from '../../shared/resources/names.ts';
 import type { Admission } from '../../shared/resources/upgrade.ts';
 import { setStatus, type Write } from '../../shared/runtime/writes.ts';
-import type { RuledCase, Ruling } from './ruling.ts';
+import { recoveryWrites } from './recovery.ts';
+import { spentTicket, type RuledCase, type Ruling } from './ruling.ts';
 import type { LedgerState } from './state.ts';
 
 /** What the upgrade object itself is told of its ruling. */
@@ -17,6 +19,8 @@ export function admissionWrites(item: RuledCase, state: LedgerState, now: Date):
   switch (ruling.kind) {
     case 'claimed':
       return [];
+    case 'recover':
+      return recoveryWrites(item, ruling.request, state.livePods, now);
     case 'admit':
       return grant(item, state);
     case 'wait':
@@ -43,11 +47,12 @@ export function admissionWrites(item: RuledCase, state: LedgerState, now: Date):
         ? []
         : admit(item, { state: 'Settled', ticket }, [upgradeFacts.settled.of({})]);
     case 'cancel': {
+      const phase = isPrepared(upgrade) ? 'PreparedInvalidated' : 'Cancelled';
       const message = 'The campaign was cancelled before this switch rebooted.';
       return finish(
         item,
         {
-          phase: 'Cancelled',
+          phase,
           message,
           change: ending(now),
           facts: [upgradeFacts.cancelled.of({})],
@@ -88,11 +93,6 @@ function grant(item: RuledCase, { governance }: LedgerState): Write[] {
   return admit(item, { state: 'Granted', ticket, slot, allowedImageRanges }, [
     upgradeFacts.granted.of({ slot }),
   ]);
-}
-
-/** Taking over a reservation's ticket spends it, so that no other replica can still grant it. */
-function spentTicket({ upgrade, reservation }: RuledCase): number {
-  return Math.max(admissionOf(upgrade).ticket, reservation?.ticket ?? 0);
 }
 
 function withhold(

@@ -1,134 +1,129 @@
+import { isFinished, nextSlot } from '../../shared/campaigns/progress.ts';
+import { RequestQueue } from '../../shared/campaigns/scheduling/order.ts';
 import { ROUTINE_WAIT } from '../../shared/campaigns/gates.ts';
-import { BUDGET_FIELD, FLEET_SCOPE } from '../../shared/campaigns/limits.ts';
-import { admissionOf } from '../../shared/campaigns/progress.ts';
-import { listSome } from '../../shared/conditions/conditions.ts';
-import type { Authority } from '../../shared/fleet/governance.ts';
-import type { Reservation } from '../../shared/resources/ledger.ts';
-import { lockedBy, screen, type Candidate } from './eligibility.ts';
-import { inOrder } from './order.ts';
-import { reservationFor, standingReservation, type RuledCase, type Ruling } from './ruling.ts';
+import type { Rollout } from '../../shared/resources/rollout.ts';
+import type { Slot } from '../../shared/resources/upgrade-fields.ts';
+import { lockedBy, Screening, type Candidate } from './eligibility.ts';
+import { nextReservation, Room } from './room.ts';
+import { standingReservation, type RuledCase, type Ruling } from './ruling.ts';
 import { casesOf, type Case, type LedgerState } from './state.ts';
-import { Usage } from './usage.ts';
 
-/** The braces, version and UID around the reservations. */
-const LEDGER_FRAME_BYTES = 128;
+const IN_LINE: Ruling = {
+  kind: 'wait',
+  hold: { reason: ROUTINE_WAIT.budget, message: 'Waiting for its turn.' },
+};
 
 /** Rules on every unsettled upgrade. */
 export function rule(state: LedgerState, now: Date): RuledCase[] {
+  const { governance, members } = state;
   const cases = casesOf(state);
-  const { rulings, candidates } = screen(state, cases, now);
-  if (!state.governance.block) {
-    const room = new Room(state.governance, new Usage(state.members, state.governance.policy, now));
-    for (const [id, ruling] of allot(room, cases, candidates)) rulings.set(id, ruling);
+  const screening = new Screening(state, now);
+  const rulings = new Map<Case, Ruling>();
+  const candidates: Candidate[] = [];
+  for (const item of cases) {
+    const judgement = screening.judge(item);
+    if ('kind' in judgement) rulings.set(item, judgement);
+    else candidates.push(judgement);
   }
-  return cases.flatMap((item) => {
-    const ruling = rulings.get(item.id);
-    return ruling ? { ...item, ruling } : [];
-  });
+  if (!governance.block) {
+    const room = new Room(governance, screening, members, now);
+    for (const item of rulings.keys()) room.take(item, standingReservation(item));
+    confirmHolders(
+      room,
+      candidates.filter(({ item }) => standingReservation(item)),
+      rulings,
+    );
+    // Reboots first: they free a lock, where a transfer takes one.
+    const newlyLocked = new Map<string, string>();
+    for (const slot of ['unavailability', 'transfer'] as const) {
+      const asking = candidates.filter(
+        (candidate) => candidate.slot === slot && !rulings.has(candidate.item),
+      );
+      share(room, contendersOf(asking, cases), { rulings, newlyLocked });
+    }
+  }
+  return [...rulings].map(([item, ruling]) => ({ ...item, ruling }));
 }
 
-function allot(
+/** A slot that nothing has claimed yet must still fit: a neighbour may have gone down since. */
+function confirmHolders(
   room: Room,
-  cases: readonly Case[],
-  candidates: readonly Candidate[],
-): Map<string, Ruling> {
-  const rulings = new Map<string, Ruling>();
-  const open = new Set(candidates.map(({ item }) => item.id));
-  for (const item of cases.filter(({ id }) => !open.has(id)))
-    room.take(item.id, standingReservation(item));
-
-  // A slot that nothing has claimed yet must still fit: a neighbour may have gone down since.
-  const holders = candidates.filter(({ item }) => standingReservation(item));
+  holders: readonly Candidate[],
+  rulings: Map<Case, Ruling>,
+): void {
+  const refused: Case[] = [];
   for (const holder of holders) {
     const refusal = room.overBudget(holder);
-    rulings.set(holder.item.id, refusal ?? { kind: 'admit', slot: holder.slot });
-    if (!refusal) room.take(holder.item.id, standingReservation(holder.item));
+    rulings.set(holder.item, refusal ?? { kind: 'admit', slot: holder.slot });
+    if (refusal) refused.push(holder.item);
+    else room.take(holder.item, standingReservation(holder.item));
   }
   // One that does not fit may still be claimed before the revocation lands.
-  for (const { item } of holders.filter(({ item }) => rulings.get(item.id)?.kind === 'wait')) {
-    room.take(item.id, standingReservation(item));
-  }
-
-  const newlyLocked = new Map<string, string>();
-  for (const candidate of inOrder(
-    candidates.filter(({ item }) => !rulings.has(item.id)),
-    cases,
-  )) {
-    const { item, slot, target } = candidate;
-    const reservation = reservationFor(item, slot, admissionOf(item.upgrade).ticket + 1);
-    const rival = newlyLocked.get(target.deviceUID);
-    const refusal: Ruling | undefined = rival
-      ? { kind: 'wait', hold: lockedBy(rival) }
-      : (room.overBudget(candidate) ?? room.overCapacity(item.id, reservation));
-    rulings.set(item.id, refusal ?? { kind: 'admit', slot });
-    if (refusal) continue;
-    room.take(item.id, reservation);
-    newlyLocked.set(target.deviceUID, reservation?.campaignName ?? '');
-  }
-  return rulings;
+  for (const item of refused) room.take(item, standingReservation(item));
 }
 
-/** What is left of the budgets, and of the ledger itself. */
-class Room {
-  readonly #authority: Authority;
-  readonly #usage: Usage;
-  #count = 0;
-  #bytes = LEDGER_FRAME_BYTES;
+interface Contender {
+  readonly candidates: readonly Candidate[];
+  readonly queue: RequestQueue<Candidate>;
+  readonly lastStarted: string;
+  held: number;
+}
 
-  constructor(authority: Authority, usage: Usage) {
-    this.#authority = authority;
-    this.#usage = usage;
-  }
-
-  take(id: string, reservation: Reservation | undefined): void {
-    if (!reservation) return;
-    this.#usage.hold(reservation);
-    this.#count += 1;
-    this.#bytes += sizeOf(id, reservation);
-  }
-
-  overBudget({ item, slot, target, limits }: Candidate): Ruling | undefined {
-    const full = this.#usage.fullBudgets(slot, target.topology, limits);
-    // Staying with the budget that was named before spares a write for each waiting switch.
-    const named = admissionOf(item.upgrade).waitingFor?.scope;
-    const budget =
-      full.find(({ down, limit }) => down.length >= limit) ??
-      full.find(({ scope }) => scope === named) ??
-      full[0];
-    if (!budget) return undefined;
-
-    const { scope, limit, down } = budget;
-    const name = `${BUDGET_FIELD[slot]} of ${limit} for ${scope === FLEET_SCOPE ? 'the fleet' : scope}`;
-    const hold =
-      down.length >= limit
-        ? {
-            reason: 'AdmissionBlocked',
-            message: `${name} is used up by switches that are down: ${listSome(down)}. Bring them back, or take them out of the fleet.`,
-          }
-        : {
-            reason: ROUTINE_WAIT.budget,
-            message: `${name} is in use.${down.length > 0 ? ` Down: ${listSome(down)}.` : ''}`,
-          };
-    return { kind: 'wait', hold, waitingFor: { slot, scope } };
-  }
-
-  overCapacity(id: string, reservation: Reservation | undefined): Ruling | undefined {
-    const { maxActiveReservations, maxLedgerBytes } = this.#authority.policy;
-    if (
-      this.#count < maxActiveReservations &&
-      this.#bytes + sizeOf(id, reservation) <= maxLedgerBytes
-    )
-      return undefined;
+function contendersOf(asking: readonly Candidate[], cases: readonly Case[]): Contender[] {
+  const contender = (rollout: Rollout | undefined, slot: Slot): Contender => {
+    const candidates = asking
+      .filter(({ item }) => item.rollout === rollout)
+      .sort((a, b) => (a.deviceName < b.deviceName ? -1 : 1));
+    const own = cases.filter((item) => item.rollout === rollout);
+    const backlog = own
+      .filter(({ upgrade }) => !isFinished(upgrade))
+      .map((item) => ({
+        scopes: item.seat.scopes,
+        holds: standingReservation(item)?.slot,
+        staged: nextSlot(item.upgrade) === 'unavailability',
+      }));
     return {
-      kind: 'wait',
-      hold: {
-        reason: ROUTINE_WAIT.budget,
-        message: "The ledger is at the policy's maxActiveReservations or maxLedgerBytes.",
-      },
+      candidates,
+      queue: new RequestQueue(candidates, backlog),
+      lastStarted:
+        rollout?.status?.measured?.lastStarted[slot] ?? rollout?.metadata.creationTimestamp ?? '',
+      held: own.filter((item) => standingReservation(item)?.slot === slot).length,
     };
-  }
+  };
+  return [...new Map(asking.map(({ item, slot }) => [item.rollout, slot]))].map(([rollout, slot]) =>
+    contender(rollout, slot),
+  );
 }
 
-function sizeOf(id: string, reservation: Reservation | undefined): number {
-  return Buffer.byteLength(JSON.stringify({ [id]: reservation }));
+/** Campaigns take turns: the one that holds least goes first, and among equals the one that has waited longest. */
+function share(
+  room: Room,
+  contenders: readonly Contender[],
+  { rulings, newlyLocked }: { rulings: Map<Case, Ruling>; newlyLocked: Map<string, string> },
+): void {
+  const refusalOf = (candidate: Candidate): Ruling | undefined => {
+    const rival = newlyLocked.get(candidate.deviceUID);
+    return rival === undefined ? room.refusal(candidate) : { kind: 'wait', hold: lockedBy(rival) };
+  };
+  const inTurn = (a: Contender, b: Contender): number =>
+    a.held - b.held || a.lastStarted.localeCompare(b.lastStarted);
+  const active = contenders.toSorted(inTurn);
+  for (let next = active.shift(); next; next = active.sort(inTurn).shift()) {
+    const candidate = next.queue.take((each) => !room.refusal(each));
+    if (!candidate) {
+      if (next.held === 0) room.promise(next.candidates);
+      continue;
+    }
+    active.push(next);
+    if (newlyLocked.has(candidate.deviceUID)) continue;
+    rulings.set(candidate.item, { kind: 'admit', slot: candidate.slot });
+    room.take(candidate.item, nextReservation(candidate));
+    newlyLocked.set(candidate.deviceUID, candidate.item.rollout?.metadata.name ?? '');
+    next.held += 1;
+  }
+  for (const candidate of contenders
+    .flatMap(({ candidates }) => candidates)
+    .filter(({ item }) => !rulings.has(item))) {
+    rulings.set(candidate.item, refusalOf(candidate) ?? IN_LINE);
+  }
 }

@@ -1,5 +1,5 @@
 import { onChange } from '../../events/catalog/subscriptions.ts';
-import { configMaps, leases, nodes } from '../../shared/kube/kinds.ts';
+import { configMaps, leases, nodes, pods } from '../../shared/kube/kinds.ts';
 import { devices, rollouts, upgrades } from '../../shared/resources/kinds.ts';
 import { NODE_LEASE_NAMESPACE } from '../../shared/resources/names.ts';
 import {
@@ -26,6 +26,8 @@ export const ledger: FunctionDefinition = {
     allowOne(settings.ledger, configMaps, 'get', 'update'),
     allowOne(settings.checkpoint, configMaps, 'get'),
     allow('devices', rollouts, 'list'),
+    allow('devices', configMaps, 'get'),
+    allow('devices', pods, 'get'),
     allow('devices', upgrades, 'get', 'list', 'update'),
     allowStatus('devices', upgrades),
     allow('devices', devices, 'list'),

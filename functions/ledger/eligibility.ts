@@ -1,99 +1,122 @@
 import {
-  campaignHold,
+  campaignHolds,
   CAMPAIGN_FAILED,
   isCancelled,
   policyChange,
+  protectionOver,
   ROUTINE_WAIT,
   UPGRADES_DISABLED,
   type Hold,
 } from '../../shared/campaigns/gates.ts';
 import { effectiveLimits } from '../../shared/campaigns/limits.ts';
 import { hasFailed, isClaimed, isFinished, nextSlot } from '../../shared/campaigns/progress.ts';
+import { covers, isPrepared } from '../../shared/campaigns/receipts.ts';
+import { budgetsOf } from '../../shared/campaigns/scheduling/budgets.ts';
+import type { Request } from '../../shared/campaigns/scheduling/usage.ts';
 import { isPlanned, targetChange } from '../../shared/campaigns/targets.ts';
 import type { Authority } from '../../shared/fleet/governance.ts';
 import { unhealthiness } from '../../shared/fleet/members.ts';
 import type { Limits, Rollout } from '../../shared/resources/rollout.ts';
-import type { PlannedTarget, Slot } from '../../shared/resources/upgrade-fields.ts';
+import type { Upgrade } from '../../shared/resources/upgrade.ts';
+import { pendingRecovery } from './recovery.ts';
 import { ruleOnFinished } from './release.ts';
 import type { Ruling } from './ruling.ts';
 import type { Case, LedgerState } from './state.ts';
 
 /** An upgrade that lacks nothing but room in its budgets. */
-export interface Candidate {
+export interface Candidate extends Request {
   readonly item: Case;
-  readonly slot: Slot;
-  readonly target: PlannedTarget;
-  readonly limits: Limits;
-  readonly campaignUid: string;
 }
 
-interface CampaignTerms {
+interface Terms {
   readonly limits: Limits;
-  readonly hold?: Hold;
+  holdOn(upgrade: Upgrade): Hold | undefined;
 }
 
-/** Rules on everything that needs no counting, and passes the rest on as candidates. */
-export function screen(
-  state: LedgerState,
-  cases: readonly Case[],
-  now: Date,
-): { rulings: Map<string, Ruling>; candidates: Candidate[] } {
-  const rulings = new Map<string, Ruling>();
-  const candidates: Candidate[] = [];
-  const terms = new Map<Rollout, CampaignTerms>();
-  const termsOf = (rollout: Rollout, authority: Authority): CampaignTerms => {
-    const known = terms.get(rollout) ?? campaignTerms(rollout, authority, state);
-    terms.set(rollout, known);
-    return known;
-  };
+/** Rules on everything that needs no counting. */
+export class Screening {
+  readonly #state: LedgerState;
+  readonly #now: Date;
+  readonly #terms = new Map<Rollout, Terms>();
 
-  function judge(item: Case): Ruling | Candidate {
-    const { upgrade, rollout } = item;
-    const { governance } = state;
+  constructor(state: LedgerState, now: Date) {
+    this.#state = state;
+    this.#now = now;
+  }
+
+  judge(item: Case): Ruling | Candidate {
+    const { upgrade, rollout, targets } = item;
+    const { governance } = this.#state;
     const { campaign } = upgrade.spec;
-    if (isFinished(upgrade)) return ruleOnFinished(item, governance, now);
+    const genuine =
+      rollout && targets && (targets.damage !== undefined || isPlanned(upgrade, rollout, targets));
+    const request = genuine ? pendingRecovery(upgrade, rollout) : undefined;
+    if (request) return { kind: 'recover', request };
+    if (isFinished(upgrade)) return ruleOnFinished(item, governance, this.#now);
     if (isClaimed(upgrade)) return { kind: 'claimed' };
-    if (!campaign || (rollout && !isPlanned(upgrade, rollout))) return { kind: 'disown' };
-    if (!rollout || isCancelled(rollout)) return { kind: 'cancel' };
+    if (!campaign || (rollout && !genuine)) return { kind: 'disown' };
+    if (!rollout || isCancelled(rollout)) return ruleOnCancelled(item);
     if (governance.block) return { kind: 'wait', hold: governance.block };
 
-    const { target } = campaign;
-    const { limits, hold: general } = termsOf(rollout, governance);
+    const terms = this.#termsOf(rollout, governance);
     const hold =
-      general ??
-      campaignHold(rollout, target.wave, now) ??
-      targetChange(target, item.member?.device, rollout.spec.plan.image.imageFamily) ??
-      switchHold(item, limits, now);
-    return hold
-      ? { kind: 'wait', hold }
-      : { item, target, limits, slot: nextSlot(upgrade), campaignUid: campaign.uid };
+      targets?.damage ??
+      targetChange(campaign.target, item.member?.device, rollout.spec.plan.image.imageFamily) ??
+      terms.holdOn(upgrade) ??
+      protectionOver(item.member?.device.metadata.labels, governance.policy) ??
+      switchHold(item, terms.limits, this.#now);
+    return hold ? { kind: 'wait', hold } : { ...this.requestOf(item, rollout, governance), item };
   }
 
-  for (const item of cases) {
-    const judgement = judge(item);
-    if ('kind' in judgement) rulings.set(item.id, judgement);
-    else candidates.push(judgement);
+  requestOf(item: Case, rollout: Rollout, authority: Authority): Request {
+    const { limits } = this.#termsOf(rollout, authority);
+    const { policy } = authority;
+    return {
+      ...item.seat,
+      campaign: rollout.metadata.uid,
+      slot: nextSlot(item.upgrade),
+      budgets: budgetsOf(item.labels, { limits, policy, plan: rollout.spec.plan }),
+      freshnessSeconds: limits.freshnessSeconds,
+    };
   }
-  return { rulings, candidates };
+
+  #termsOf(rollout: Rollout, authority: Authority): Terms {
+    let terms = this.#terms.get(rollout);
+    if (terms) return terms;
+    const { settings, upgrades, closures } = this.#state;
+    // The upgrades are asked, since the rollout's phase may not show a failure yet.
+    const failed = upgrades.some(
+      (upgrade) =>
+        upgrade.spec.campaign?.uid === rollout.metadata.uid &&
+        hasFailed(upgrade) &&
+        upgrade.status?.activation &&
+        upgrade.status.resolution !== 'Skipped',
+    );
+    const general =
+      (settings.upgradesEnabled
+        ? closures.get(rollout.metadata.namespace ?? '')
+        : UPGRADES_DISABLED) ?? (failed ? CAMPAIGN_FAILED : policyChange(rollout, authority));
+    const holdOn = campaignHolds(rollout, this.#now);
+    terms = {
+      limits: effectiveLimits(rollout, authority.policy),
+      holdOn: (upgrade) => general ?? holdOn(upgrade),
+    };
+    this.#terms.set(rollout, terms);
+    return terms;
+  }
 }
 
-function campaignTerms(
-  rollout: Rollout,
-  authority: Authority,
-  { settings, upgrades }: LedgerState,
-): CampaignTerms {
-  // The upgrades are asked, since the rollout's phase may not show a failure yet.
-  const failed = upgrades.some(
-    (upgrade) =>
-      upgrade.spec.campaign?.uid === rollout.metadata.uid &&
-      hasFailed(upgrade) &&
-      isPlanned(upgrade, rollout),
-  );
-  const hold = failed ? CAMPAIGN_FAILED : policyChange(rollout, authority);
-  return {
-    limits: effectiveLimits(rollout, authority.policy),
-    hold: settings.upgradesEnabled ? hold : UPGRADES_DISABLED,
-  };
+function ruleOnCancelled({ upgrade, rollout }: Case): Ruling {
+  const owned =
+    rollout &&
+    isPrepared(upgrade) &&
+    !rollout.spec.activationApproval &&
+    !covers(rollout.spec.preparationInvalidation, upgrade);
+  const message =
+    'A prepared switch stays locked after a cancel, until spec.preparationInvalidation names it.';
+  return owned
+    ? { kind: 'wait', hold: { reason: 'InvalidationRequired', message } }
+    : { kind: 'cancel' };
 }
 
 function switchHold({ id, upgrade, member }: Case, limits: Limits, now: Date): Hold | undefined {

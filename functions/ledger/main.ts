@@ -8,7 +8,7 @@ import { serve } from '../../shared/runtime/serve.ts';
 import { View } from '../../shared/runtime/view.ts';
 import { setFinalizer } from '../../shared/runtime/writes.ts';
 import { bindLedger, decideLedger } from './decide.ts';
-import { listEverywhere, readLedgerState, UNSETTLED } from './state.ts';
+import { listEverywhere, readLedgerState, UNSETTLED } from './read.ts';
 
 /** There is one ledger, so every hint shares one key, and a burst of them becomes one pass. */
 const LEDGER = 'ledger';
@@ -34,7 +34,7 @@ await serve('ledger', (context) => {
     await converge(context, async (view) =>
       idle
         ? bindLedger(await readGovernance(view, settings))
-        : decideLedger(await readLedgerState(view, settings), new Date()),
+        : decideLedger(await readLedgerState(view, settings, new Map()), new Date()),
     );
   }
 

@@ -11,15 +11,16 @@ import type { Case } from './state.ts';
 export function ruleOnFinished(item: Case, governance: Governance, now: Date): Ruling {
   const { upgrade, rollout, lock } = item;
   if (governance.block) return { kind: 'keep', hold: governance.block };
-  if (lock?.state === 'Releasing' || !upgrade.status?.activation) return { kind: 'release' };
+  const { activation, resolution } = upgrade.status ?? {};
+  if (lock?.state === 'Releasing' || !activation || resolution) return { kind: 'release' };
   if (isUnresolved(upgrade)) {
     const message =
-      'Nobody knows what came of the reboot, so the switch keeps its slot. Look at the switch.';
+      'Nobody knows what came of the reboot, so the switch keeps its slot. Look at it, then retry, skip or settle it.';
     return { kind: 'keep', hold: { reason: 'MutationOutcomeUnresolved', message } };
   }
   if (!hasSucceeded(upgrade) && rollout && !isCancelled(rollout)) {
     const message =
-      'The failed switch keeps its slot. Cancel the rollout to release it once the switch is healthy.';
+      'The failed switch keeps its slot. Retry, skip or settle it, or cancel the rollout.';
     return { kind: 'keep', hold: { reason: 'UpgradeFailed', message } };
   }
   const doubt = healthDoubt(item, governance.policy, now);

@@ -3,6 +3,7 @@ import { admissionOf, hasOpenGrant } from '../../shared/campaigns/progress.ts';
 import type { Reservation } from '../../shared/resources/ledger.ts';
 import type { Slot } from '../../shared/resources/upgrade-fields.ts';
 import type { Admission } from '../../shared/resources/upgrade.ts';
+import type { RecoveryRequest } from './recovery.ts';
 import type { Case } from './state.ts';
 
 /** What is to become of one upgrade. The writes that get it there follow from this. */
@@ -22,6 +23,8 @@ export type Ruling =
     }
   | { readonly kind: 'release' }
   | { readonly kind: 'cancel' }
+  /** A person has asked for something. */
+  | { readonly kind: 'recover'; readonly request: RecoveryRequest }
   /** No approved plan calls for it. */
   | { readonly kind: 'disown' };
 
@@ -29,23 +32,16 @@ export interface RuledCase extends Case {
   readonly ruling: Ruling;
 }
 
-export function reservationFor(
-  { upgrade }: Case,
-  slot: Slot,
-  ticket: number,
-): Reservation | undefined {
-  const { campaign } = upgrade.spec;
-  if (!campaign) return undefined;
-  const { deviceName, deviceUID, topology } = campaign.target;
+export function reservationFor({ upgrade, seat }: Case, slot: Slot, ticket: number): Reservation {
+  const { metadata, spec } = upgrade;
   return {
     state: 'Reserved',
     slot,
     ticket,
-    namespace: upgrade.metadata.namespace ?? '',
-    deviceName,
-    deviceUID,
-    campaignName: campaign.name,
-    topology,
+    namespace: metadata.namespace ?? '',
+    campaignName: spec.campaign?.name ?? '',
+    ...seat,
+    scopes: [...seat.scopes],
   };
 }
 
@@ -58,4 +54,9 @@ export function standingReservation(item: Case): Reservation | undefined {
   const { ticket, slot } = admissionOf(item.upgrade);
   if (item.reservation && item.reservation.ticket > ticket) return item.reservation;
   return slot && hasOpenGrant(item.upgrade) ? reservationFor(item, slot, ticket) : undefined;
+}
+
+/** Taking over a reservation's ticket spends it, so that no other replica can still grant it. */
+export function spentTicket({ upgrade, reservation }: Case): number {
+  return Math.max(admissionOf(upgrade).ticket, reservation?.ticket ?? 0);
 }

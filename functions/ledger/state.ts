@@ -1,17 +1,15 @@
-import { isSettled } from '../../shared/campaigns/progress.ts';
-import { readGovernance, type Governance } from '../../shared/fleet/governance.ts';
-import { readMembers, type Member } from '../../shared/fleet/members.ts';
-import type { Selection } from '../../shared/kube/client.ts';
-import { formatKey, type KubeObject, type Resource } from '../../shared/kube/objects.ts';
+import { scopesOf } from '../../shared/campaigns/scheduling/budgets.ts';
+import type { Seat } from '../../shared/campaigns/scheduling/usage.ts';
+import type { PlanTargets } from '../../shared/campaigns/pages.ts';
+import type { Cause } from '../../shared/conditions/conditions.ts';
+import type { Governance } from '../../shared/fleet/governance.ts';
+import type { Member } from '../../shared/fleet/members.ts';
+import { formatKey, type Labels } from '../../shared/kube/objects.ts';
 import type { TopologyLock } from '../../shared/resources/cisco-device.ts';
-import { rollouts, upgrades } from '../../shared/resources/kinds.ts';
 import type { Reservation } from '../../shared/resources/ledger.ts';
 import type { Rollout } from '../../shared/resources/rollout.ts';
 import type { Upgrade } from '../../shared/resources/upgrade.ts';
 import type { Settings } from '../../shared/runtime/settings.ts';
-import type { View } from '../../shared/runtime/view.ts';
-
-export const UNSETTLED: Selection = { fieldSelector: 'status.managerAdmission.state!=Settled' };
 
 export interface LedgerState {
   readonly settings: Settings;
@@ -20,6 +18,12 @@ export interface LedgerState {
   /** Those that have not settled. */
   readonly upgrades: readonly Upgrade[];
   readonly rollouts: readonly Rollout[];
+  /** By the UID of each rollout that has unsettled upgrades. */
+  readonly targets: ReadonlyMap<string, PlanTargets>;
+  /** Device namespaces that admit nothing new, and why. */
+  readonly closures: ReadonlyMap<string, Cause>;
+  /** The UIDs of Pods that claimed the reboot of a failed upgrade, recorded no reply, and may still run. */
+  readonly livePods: ReadonlySet<string>;
 }
 
 /** One upgrade, with everything else that concerns it. */
@@ -27,42 +31,15 @@ export interface Case {
   readonly id: string;
   readonly upgrade: Upgrade;
   readonly rollout?: Rollout;
+  readonly targets?: PlanTargets;
   /** The device of that name, which may no longer be the one that was planned. */
   readonly member?: Member;
+  /** The planned topology counts even if the device has since been changed or removed by force. */
+  readonly labels: Labels;
+  readonly seat: Seat;
   readonly reservation?: Reservation;
   /** The device's lock, if it is this upgrade's. */
   readonly lock?: TopologyLock;
-}
-
-export async function listEverywhere<T extends KubeObject>(
-  view: View,
-  settings: Settings,
-  resource: Resource<T>,
-  selection: Selection = {},
-): Promise<T[]> {
-  const lists = await Promise.all(
-    settings.deviceNamespaces.map((namespace) => view.list(resource, { ...selection, namespace })),
-  );
-  return lists.flat();
-}
-
-/**
- * The order matters. A reservation or lock is made after its upgrade, and an upgrade after its
- * rollout, so whatever is missing from a later read is really gone, and not merely new.
- */
-export async function readLedgerState(view: View, settings: Settings): Promise<LedgerState> {
-  const governance = await readGovernance(view, settings);
-  const members = await readMembers(view, settings);
-  const unsettled = (await listEverywhere(view, settings, upgrades, UNSETTLED)).filter(
-    (upgrade) => !isSettled(upgrade),
-  );
-  return {
-    settings,
-    governance,
-    members,
-    upgrades: unsettled,
-    rollouts: await listEverywhere(view, settings, rollouts),
-  };
 }
 
 export function casesOf(state: LedgerState): Case[] {
@@ -74,11 +51,17 @@ export function casesOf(state: LedgerState): Case[] {
     const { uid: id, namespace } = upgrade.metadata;
     const member = members.get(formatKey({ namespace, name: upgrade.spec.deviceRef.name }));
     const lock = member?.device.status?.topologyLock;
+    const { campaign, deviceRef } = upgrade.spec;
+    const labels = { ...member?.device.metadata.labels, ...campaign?.target.topology };
+    const scopes = scopesOf(labels, state.governance.policy ?? {});
     return {
       id,
+      labels,
+      seat: { deviceUID: campaign?.target.deviceUID ?? '', deviceName: deviceRef.name, scopes },
       upgrade,
       member,
-      rollout: campaigns.get(upgrade.spec.campaign?.uid ?? ''),
+      rollout: campaigns.get(campaign?.uid ?? ''),
+      targets: state.targets.get(campaign?.uid ?? ''),
       reservation: state.governance.ledger?.reservations[id],
       lock: lock?.reservationID === id ? lock : undefined,
     };

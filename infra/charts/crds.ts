@@ -7,7 +7,7 @@ import { withRules, type CelRule } from '../../shared/resources/fields.ts';
 import { devices, rollouts, upgrades } from '../../shared/resources/kinds.ts';
 import { LABEL } from '../../shared/resources/names.ts';
 import {
-  approvalNamesPlan,
+  rolloutRules,
   rolloutSpecSchema,
   rolloutStatusSchema,
 } from '../../shared/resources/rollout.ts';
@@ -66,15 +66,15 @@ export const CUSTOM_RESOURCES: readonly CustomResource[] = [
     description: 'A campaign that upgrades a set of switches within failure-domain budgets.',
     spec: rolloutSpecSchema,
     status: rolloutStatusSchema,
-    rules: [approvalNamesPlan],
+    rules: rolloutRules,
     columns: [
       PHASE,
       { name: 'Version', jsonPath: '.spec.plan.targetVersion' },
-      { name: 'Targets', jsonPath: '.status.counts.total', type: 'integer' },
-      { name: 'Succeeded', jsonPath: '.status.counts.succeeded', type: 'integer' },
+      { name: 'Progress', jsonPath: '.status.progress' },
       { name: 'Running', jsonPath: '.status.counts.inProgress', type: 'integer' },
       { name: 'Blocked', jsonPath: '.status.counts.blocked', type: 'integer' },
       { name: 'Failed', jsonPath: '.status.counts.failed', type: 'integer' },
+      { name: 'Finish', jsonPath: '.status.forecast.expectedFinish' },
       MESSAGE,
     ],
   },

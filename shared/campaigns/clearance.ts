@@ -4,7 +4,7 @@ import { devices, rollouts } from '../resources/kinds.ts';
 import type { Rollout } from '../resources/rollout.ts';
 import type { Upgrade } from '../resources/upgrade.ts';
 import type { View } from '../runtime/view.ts';
-import { campaignHold } from './gates.ts';
+import { campaignHolds } from './gates.ts';
 import { targetChange } from './targets.ts';
 
 export interface Clearance {
@@ -28,7 +28,7 @@ export async function readClearance(
     view.get(rollouts, { namespace, name: campaign.name }),
     view.get(devices, { namespace, name: deviceRef.name }),
   ]);
-  if (rollout?.metadata.uid !== campaign.uid || campaignHold(rollout, campaign.target.wave, now))
+  if (rollout?.metadata.uid !== campaign.uid || campaignHolds(rollout, now)(upgrade))
     return undefined;
 
   const change = targetChange(campaign.target, device, rollout.spec.plan.image.imageFamily);

@@ -1,8 +1,15 @@
 import type { Cause } from '../conditions/conditions.ts';
 import type { Authority } from '../fleet/governance.ts';
+import type { Labels } from '../kube/objects.ts';
+import { matchesSelector } from '../labels/selector.ts';
+import type { Policy } from '../resources/policy.ts';
 import type { Rollout } from '../resources/rollout.ts';
-import type { UpgradeSpec } from '../resources/upgrade.ts';
+import type { Upgrade } from '../resources/upgrade.ts';
 import { structureHashOf } from './limits.ts';
+import { targetCountOf } from './pages.ts';
+import { nextSlot } from './progress.ts';
+import { covers } from './receipts.ts';
+import { openingsAt, type Opening } from './windows.ts';
 
 /** A cause, with the time at which it ends by itself, if it does. */
 export interface Hold extends Cause {
@@ -12,23 +19,18 @@ export interface Hold extends Cause {
 /** Reasons to wait that are part of a campaign's normal course. Any other needs a person. */
 export const ROUTINE_WAIT = {
   approval: 'AwaitingApproval',
+  activation: 'AwaitingActivation',
   paused: 'Paused',
   wave: 'WaitingForCanaries',
+  gate: 'WaitingForGate',
   budget: 'WaitingForBudget',
+  peer: 'WaitingForPeer',
   window: 'WaitingForWindow',
   lock: 'DeviceLocked',
   failed: 'CampaignFailed',
   cancelled: 'Cancelled',
   enrolling: 'Enrolling',
 } as const;
-
-export function isCancelled(rollout: Rollout): boolean {
-  return rollout.spec.control.cancel === true || rollout.metadata.deletionTimestamp !== undefined;
-}
-
-export function isApproved({ spec, status }: Rollout): boolean {
-  return spec.approval !== undefined && spec.approval.planHash === status?.frozenPlan?.hash;
-}
 
 export const CAMPAIGN_FAILED: Cause = {
   reason: ROUTINE_WAIT.failed,
@@ -40,8 +42,45 @@ export const UPGRADES_DISABLED: Cause = {
   message: 'Set gnoi.enableSoftwareUpgrade in switchyard.yaml, and apply the manifests again.',
 };
 
-/** Why nothing new may start in a wave. The ledger asks before a grant, and a worker before its claim. */
-export function campaignHold(rollout: Rollout, wave: number, now: Date): Hold | undefined {
+export function isCancelled(rollout: Rollout): boolean {
+  return rollout.spec.control.cancel === true || rollout.metadata.deletionTimestamp !== undefined;
+}
+
+export function isApproved({ spec, status }: Rollout): boolean {
+  return spec.approval !== undefined && spec.approval.planHash === status?.frozenPlan?.hash;
+}
+
+/** The longest that a reboot is expected to take: the plan's estimate, or any longer one seen since. */
+export function longestRebootOf({ spec, status }: Rollout): number {
+  return Math.max(spec.plan.estimates.rebootSeconds, status?.measured?.longestRebootSeconds ?? 0);
+}
+
+/** Why an upgrade may start nothing new. The ledger asks before a grant, and a worker before its claim. */
+export function campaignHolds(rollout: Rollout, now: Date): (upgrade: Upgrade) => Hold | undefined {
+  const { plan } = rollout.spec;
+  const general = generalHold(rollout, now);
+  const openingFor = openingsAt(plan.windows ?? [], now.getTime(), longestRebootOf(rollout));
+  return (upgrade) => {
+    const { wave = 0, windows = [] } = upgrade.spec.campaign?.target ?? {};
+    const rebooting = nextSlot(upgrade) === 'unavailability';
+    const preparing = plan.strategy === 'PrepareOnly' && !rebooting;
+    const hold =
+      general ??
+      (plan.strategy === 'PrepareOnly' && rebooting
+        ? activationHold(rollout, upgrade, now)
+        : undefined);
+    if (hold) return hold;
+    if (wave > ((preparing ? rollout.status?.preparingWave : rollout.status?.openWave) ?? 0)) {
+      return { reason: ROUTINE_WAIT.wave, message: 'The canaries go first.' };
+    }
+    return (
+      gateHold(rollout, wave) ??
+      (rebooting && plan.windows ? recurringHold(openingFor(windows), now) : undefined)
+    );
+  };
+}
+
+function generalHold(rollout: Rollout, now: Date): Hold | undefined {
   const { spec, status } = rollout;
   if (isCancelled(rollout))
     return { reason: ROUTINE_WAIT.cancelled, message: 'The campaign is cancelled.' };
@@ -50,27 +89,92 @@ export function campaignHold(rollout: Rollout, wave: number, now: Date): Hold | 
   if (status?.phase === 'Failed') return CAMPAIGN_FAILED;
   if (spec.control.pause)
     return { reason: ROUTINE_WAIT.paused, message: 'The campaign is paused.' };
-  if (wave > (status?.openWave ?? 0))
-    return { reason: ROUTINE_WAIT.wave, message: 'The canaries go first.' };
-  return windowHold(spec.plan.maintenanceWindow, now);
+  return periodHold('maintenance window', spec.plan.maintenanceWindow, now);
 }
 
-function windowHold(window: UpgradeSpec['maintenanceWindow'], now: Date): Hold | undefined {
-  const { notBefore, notAfter } = window ?? {};
+export function gateHold({ spec: { plan, gate } }: Rollout, wave: number): Hold | undefined {
+  const name = plan.gate?.name ?? gate?.requestedBy ?? '';
+  if (gate?.hold)
+    return {
+      reason: ROUTINE_WAIT.gate,
+      message: `The gate ${name} holds the campaign. ${gate.reason ?? ''}`.trim(),
+    };
+  if (!plan.gate || wave <= (gate?.releasedWave ?? -1)) return undefined;
+  return { reason: ROUTINE_WAIT.gate, message: `The gate ${name} has not released wave ${wave}.` };
+}
+
+function activationHold({ spec }: Rollout, upgrade: Upgrade, now: Date): Hold | undefined {
+  if (!spec.activationApproval)
+    return {
+      reason: ROUTINE_WAIT.activation,
+      message: 'The image is staged. The reboot needs spec.activationApproval.',
+    };
+  if (
+    spec.activationApproval.planHash !== spec.approval?.planHash ||
+    !covers(spec.activationApproval, upgrade)
+  ) {
+    return {
+      reason: 'ReceiptMismatch',
+      message:
+        'The activation approval does not cover what is staged on this switch. Skip it, or create a new rollout.',
+    };
+  }
+  return periodHold('activation window', spec.activationApproval, now);
+}
+
+function periodHold(
+  name: string,
+  period: { notBefore?: string; notAfter?: string } | undefined,
+  now: Date,
+): Hold | undefined {
+  const { notBefore, notAfter } = period ?? {};
   if (notBefore && now < new Date(notBefore)) {
     return {
       reason: ROUTINE_WAIT.window,
-      message: `The maintenance window opens at ${notBefore}.`,
+      message: `The ${name} opens at ${notBefore}.`,
       until: notBefore,
     };
   }
   if (notAfter && now > new Date(notAfter)) {
     return {
       reason: 'WindowClosed',
-      message: `The maintenance window closed at ${notAfter}. Cancel the rollout, and create one with a new window.`,
+      message: `The ${name} closed at ${notAfter}. Cancel the rollout, and create one with a new window.`,
     };
   }
   return undefined;
+}
+
+function recurringHold(opening: Opening | undefined, now: Date): Hold | undefined {
+  if (!opening) {
+    return {
+      reason: 'WindowTooShort',
+      message:
+        "Reboots have taken longer than this switch's windows last. Create a rollout with longer ones.",
+    };
+  }
+  if (opening.at <= now.getTime()) return undefined;
+  const { name, start, end, timeZone } = opening.window;
+  const until = new Date(opening.at).toISOString();
+  return {
+    reason: ROUTINE_WAIT.window,
+    message: `Window ${name} (${start} to ${end}, ${timeZone}) next has room for a reboot at ${until}.`,
+    until,
+  };
+}
+
+export function protectionOver(
+  labels: Labels | undefined,
+  { disruptionProtections = [] }: Policy,
+): Cause | undefined {
+  const protection = disruptionProtections.find(({ selector }) =>
+    matchesSelector(selector, labels),
+  );
+  return (
+    protection && {
+      reason: 'DisruptionProtected',
+      message: `The policy's protection ${protection.name} bars the switch${protection.reason ? ` (${protection.reason})` : ''}. Lift it, or skip the switch.`,
+    }
+  );
 }
 
 /** Why the policy is no longer the one that the plan was made for. */
@@ -88,7 +192,7 @@ export function policyChange(
     return replan('The policy has been replaced');
   if (frozen.policy.structureHash !== structureHashOf(policy))
     return replan("The policy's selector or keys have changed");
-  return policy.maxCampaignTargets < frozen.targets.length
+  return policy.maxCampaignTargets < targetCountOf(frozen)
     ? replan("The policy's maxCampaignTargets has fallen below the number of targets")
     : undefined;
 }

@@ -1,12 +1,8 @@
 import { digestOf } from '../hashing/digest.ts';
-import type { Labels } from '../kube/objects.ts';
 import type { Policy } from '../resources/policy.ts';
 import type { Plan } from '../resources/rollout-plan.ts';
 import type { Limits, Rollout, SlotLimits } from '../resources/rollout.ts';
 import type { Slot } from '../resources/upgrade-fields.ts';
-
-/** The scope of a global budget. Any other scope is `key=value`. */
-export const FLEET_SCOPE = 'fleet';
 
 export const BUDGET_FIELD = {
   transfer: 'maxConcurrentTransfers',
@@ -92,20 +88,4 @@ export function structureHashOf(policy: Policy): string {
 export function policyHashOf(policy: Policy): string {
   const { fleetSelector, requiredTopologyKeys, projectedTopologyKeys, ...numbers } = policy;
   return digestOf([structureHashOf(policy), numbers]);
-}
-
-export function scopesOf(topology: Labels): string[] {
-  return [FLEET_SCOPE, ...Object.entries(topology).map(([key, value]) => `${key}=${value}`)];
-}
-
-/** Each budget that covers a switch, the narrow ones first. */
-export function budgetsOver(
-  topology: Labels,
-  limits: SlotLimits,
-): { scope: string; limit: number }[] {
-  const domains = Object.entries(limits.domains).map(([key, limit]) => ({
-    scope: `${key}=${topology[key] ?? ''}`,
-    limit,
-  }));
-  return [...domains, { scope: FLEET_SCOPE, limit: limits.global }];
 }

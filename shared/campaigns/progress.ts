@@ -8,6 +8,7 @@ const FAILED: readonly UpgradePhase[] = [
   'RolledBack',
   'RebootTimeout',
 ];
+const ABANDONED: readonly UpgradePhase[] = ['Cancelled', 'PreparedInvalidated'];
 const NOT_ADMITTED: Admission = { state: 'Pending', ticket: 0 };
 
 export function admissionOf(upgrade: Upgrade): Admission {
@@ -24,7 +25,11 @@ export function hasSucceeded(upgrade: Upgrade): boolean {
 
 /** No worker has anything more to do. The upgrade may still hold its slot. */
 export function isFinished(upgrade: Upgrade): boolean {
-  return hasSucceeded(upgrade) || hasFailed(upgrade) || upgrade.status?.phase === 'Cancelled';
+  return (
+    hasSucceeded(upgrade) ||
+    hasFailed(upgrade) ||
+    ABANDONED.includes(upgrade.status?.phase ?? 'Pending')
+  );
 }
 
 /** Activate may have been sent, and nobody knows what came of it. */

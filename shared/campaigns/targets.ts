@@ -6,8 +6,9 @@ import { FINALIZER, LABEL } from '../resources/names.ts';
 import type { Rollout } from '../resources/rollout.ts';
 import type { PlannedTarget } from '../resources/upgrade-fields.ts';
 import type { Upgrade } from '../resources/upgrade.ts';
+import type { PlanTargets } from './pages.ts';
 
-export type Snapshot = Omit<PlannedTarget, 'source' | 'wave' | 'childName'>;
+export type Snapshot = Omit<PlannedTarget, 'source' | 'wave' | 'windows' | 'childName'>;
 
 export function topologyOf({ metadata }: CiscoDevice, keys: readonly string[]): Labels {
   return Object.fromEntries(keys.map((key) => [key, metadata.labels?.[key] ?? '']));
@@ -103,13 +104,23 @@ export function upgradeFor(rollout: Rollout, target: PlannedTarget): Draft<Upgra
   };
 }
 
+/** Neither a spec nor a plan can change, so each is compared once for as long as the object is in use. */
+const verdicts = new WeakMap<Upgrade['spec'], boolean>();
+
 /** Whether this is the very upgrade that the plan calls for, and not one made by hand to look like it. */
-export function isPlanned(upgrade: Upgrade, rollout: Rollout): boolean {
-  const { name, namespace } = upgrade.metadata;
-  const target = rollout.status?.frozenPlan?.targets.find(({ childName }) => childName === name);
-  return (
-    target !== undefined &&
-    namespace === rollout.metadata.namespace &&
-    sameJson(upgrade.spec, upgradeFor(rollout, target).spec)
-  );
+export function isPlanned(
+  { metadata, spec }: Upgrade,
+  rollout: Rollout,
+  targets: PlanTargets,
+): boolean {
+  const target = targets.byName.get(metadata.name);
+  if (
+    !target ||
+    metadata.namespace !== rollout.metadata.namespace ||
+    spec.campaign?.uid !== rollout.metadata.uid
+  )
+    return false;
+  const planned = verdicts.get(spec) ?? sameJson(spec, upgradeFor(rollout, target).spec);
+  verdicts.set(spec, planned);
+  return planned;
 }

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { stringMap } from './fields.ts';
 import { SLOTS } from './upgrade-fields.ts';
 
 export const LEDGER_KEY = 'ledger.json';
@@ -14,7 +13,11 @@ const reservation = z.strictObject({
   deviceName: z.string(),
   deviceUID: z.string(),
   campaignName: z.string(),
-  topology: stringMap.describe('The domains that the slot counts against.'),
+  scopes: z
+    .array(z.string())
+    .describe(
+      'What the slot counts against: the fleet, each protected label, and each risk group.',
+    ),
 });
 
 export const ledgerSchema = z.strictObject({

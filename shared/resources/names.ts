@@ -61,6 +61,9 @@ export const LEASE_FAMILY = {
   identity: 'physical-identity',
 } as const;
 
+/** How many targets a rollout's status lists. A larger plan goes on in pages. */
+export const INLINE_TARGETS = 100;
+
 export const NODE_LEASE_NAMESPACE = 'kube-node-lease';
 
 /** Keys that may be projected onto a Node. */

@@ -26,6 +26,24 @@ const workloadDrain = z.strictObject({
   maxTerminationGraceSeconds: between(30, 600).default(120),
 });
 
+const namedSelection = {
+  name: dnsLabel,
+  selector: labelSelector.refine(
+    (selector) => selectorKeys(selector).every(isProtectedKey),
+    'use only protected keys: region, zone, and those under topology.cisco.vk/, operations.cisco.vk/ or distribution.cisco.vk/',
+  ),
+};
+
+const namedList = <T extends z.ZodType<{ name: string }>>(item: T): z.ZodOptional<z.ZodArray<T>> =>
+  z
+    .array(item)
+    .max(16)
+    .refine(
+      (items) => new Set(items.map(({ name }) => name)).size === items.length,
+      'give each its own name',
+    )
+    .optional();
+
 /** The part of the policy that a person writes in switchyard.yaml. */
 export const policyRules = {
   fleetSelector: labelSelector
@@ -67,10 +85,25 @@ export const policyRules = {
   healthFreshnessSeconds: between(30, 3600)
     .default(300)
     .describe('A switch last read longer ago counts as down.'),
-  maxCampaignTargets: between(1, 100).default(100),
+  maxCampaignTargets: between(1, 5000).default(100),
   maxActiveReservations: between(1, 256).default(256),
   maxLedgerBytes: between(4096, 262144).default(262144),
   workloadDrain: workloadDrain.optional(),
+  disruptionProtections: namedList(
+    z.strictObject({ ...namedSelection, reason: z.string().max(256).optional() }),
+  ).describe('No campaign touches a switch that one of these selects.'),
+  riskGroups: namedList(
+    z
+      .strictObject({
+        ...namedSelection,
+        maxConcurrentTransfers: budget.optional(),
+        maxUnavailable: budget.optional(),
+      })
+      .refine(
+        (group) => group.maxConcurrentTransfers ?? group.maxUnavailable,
+        'set maxConcurrentTransfers, maxUnavailable or both',
+      ),
+  ).describe('Budgets over switches that share a risk but no domain.'),
   allowedImageRanges: z
     .array(z.union([z.cidrv4(), z.cidrv6()], 'use a CIDR range, such as 127.0.0.0/8'))
     .max(32)

@@ -25,7 +25,7 @@ const targets = withRules(
       .boolean()
       .default(false)
       .describe('Must be true exactly when the selector is empty.'),
-    maxTargets: between(1, 100)
+    maxTargets: between(1, 5000)
       .default(100)
       .describe('Planning fails if the selector matches more.'),
   }),
@@ -81,6 +81,27 @@ const drain = withRules(
   },
 );
 
+const clock = z
+  .string()
+  .max(5)
+  .regex(/^([01][0-9]|2[0-3]):[0-5][0-9]$/, 'write a time as HH:MM, in quotes');
+
+const window = z.object({
+  name: dnsLabel,
+  deviceSelector: labelSelector
+    .optional()
+    .describe('The switches that it is for. Absent means all.'),
+  timeZone: z.string().min(1).max(64).describe('An IANA name, such as Europe/Berlin.'),
+  days: z
+    .array(z.enum(['Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat', 'Sun']))
+    .min(1)
+    .max(7)
+    .optional()
+    .describe('The days on which it opens. Absent means every day.'),
+  start: clock,
+  end: clock.describe('At or before the start means on the next day.'),
+});
+
 export const planSchema = z.object({
   requestedBy: username.describe("The creator's API username."),
   requestedAt: time,
@@ -98,6 +119,22 @@ export const planSchema = z.object({
     .boolean()
     .default(true)
     .describe('Wait for a resume once the canaries have soaked.'),
+  gate: z
+    .object({ name: dnsLabel })
+    .optional()
+    .describe('An outside system that must release each wave, through spec.gate.'),
+  windows: keyedBy(z.array(window).min(1).max(64), 'name')
+    .optional()
+    .describe('Recurring windows for reboots. Every target needs one. Images stage at any time.'),
+  estimates: z
+    .object({
+      transferSeconds: between(1, 86400).default(160),
+      rebootSeconds: between(1, 86400).default(600),
+    })
+    .prefault({})
+    .describe(
+      'How long the steps take, until they are measured. A reboot starts only if this much of its window is left.',
+    ),
   canaries: keyedBy(
     z
       .array(
@@ -143,3 +180,4 @@ export const planSchema = z.object({
 
 export type Plan = z.infer<typeof planSchema>;
 export type ImageSource = z.infer<typeof source>;
+export type Window = z.infer<typeof window>;

@@ -38,7 +38,7 @@ export const receipt = z.object({
   upgradeUID: z.string().max(64),
   receiptHash: hash,
 });
-const receipts = z.array(receipt).max(5000).describe('Copied from status.receipts.');
+const receipts = z.array(receipt).max(1000).describe('Copied from status.receipts.');
 
 export const activationApproval = withRules(
   z.object({

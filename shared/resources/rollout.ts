@@ -11,11 +11,13 @@ import {
   writeOnce,
   type CelRule,
 } from './fields.ts';
+import { INLINE_TARGETS } from './names.ts';
 import { planSchema } from './rollout-plan.ts';
 import {
   activationApproval,
   gate,
   preparationInvalidation,
+  receipt,
   recoveries,
 } from './rollout-requests.ts';
 import { plannedTarget } from './upgrade-fields.ts';
@@ -77,11 +79,33 @@ export const rolloutSpecSchema = withRules(
 );
 
 /** An approval is write-once, so a wrong hash is refused before it can spoil the rollout. */
-export const approvalNamesPlan: CelRule = {
+const approvalNamesPlan: CelRule = {
   rule: '!has(self.spec.approval) || (has(self.status) && has(self.status.frozenPlan) && self.spec.approval.planHash == self.status.frozenPlan.hash)',
   message:
     'spec.approval.planHash must equal status.frozenPlan.hash. Wait for the plan, review it, and approve that hash.',
 };
+
+const namesReceipts = (field: string): CelRule => ({
+  rule: [
+    `!has(self.spec.${field}) || (oldSelf.hasValue() && has(oldSelf.value().spec.${field})) ||`,
+    `(has(self.status) && has(self.status.receipts) && self.spec.${field}.planHash == self.status.frozenPlan.hash &&`,
+    `size(self.spec.${field}.receipts) == size(self.status.receipts) && self.status.receipts.all(index, r,`,
+    `self.spec.${field}.receipts[index].upgradeUID == r.upgradeUID && self.spec.${field}.receipts[index].receiptHash == r.receiptHash))`,
+  ].join(' '),
+  optionalOldSelf: true,
+  message: `spec.${field} must carry status.frozenPlan.hash and a copy of status.receipts, which appear once the switches are prepared.`,
+});
+
+/** Rules that compare the spec with the status. */
+export const rolloutRules: CelRule[] = [
+  approvalNamesPlan,
+  namesReceipts('activationApproval'),
+  namesReceipts('preparationInvalidation'),
+  {
+    rule: "!has(self.spec.preparationInvalidation) || (has(self.status) && has(self.status.phase) && self.status.phase in ['Cancelling', 'Cancelled'])",
+    message: 'spec.preparationInvalidation is for a cancelled rollout. Cancel it first.',
+  },
+];
 
 const slotLimits = z.object({ global: z.int(), domains: z.record(z.string(), z.int()) });
 
@@ -102,7 +126,14 @@ const frozenPlan = z.object({
     ),
     limits,
   }),
-  targets: z.array(plannedTarget).max(100),
+  targets: z.array(plannedTarget).max(INLINE_TARGETS),
+  pages: z
+    .array(z.object({ name: z.string().max(253), digest: hash, targets: z.int() }))
+    .max(64)
+    .optional()
+    .describe(
+      'Immutable ConfigMaps beside the rollout, which hold the targets past the first 100.',
+    ),
 });
 
 export const TARGET_PHASES = [
@@ -136,6 +167,7 @@ const counts = z.object({
   failed: z.int(),
   blocked: z.int(),
   cancelled: z.int(),
+  skipped: z.int().describe('Counted under cancelled too.'),
 });
 
 export const rolloutStatusSchema = withRules(
@@ -177,7 +209,47 @@ export const rolloutStatusSchema = withRules(
       })
       .optional(),
     counts: counts.optional(),
-    targets: z.array(targetStatus).optional(),
+    progress: z.string().optional().describe('Succeeded out of total, for kubectl.'),
+    targets: z
+      .array(targetStatus)
+      .optional()
+      .describe('At most 100. In a larger campaign, those that most need attention.'),
+    preparingWave: z.int().optional().describe('The last wave that PrepareOnly may stage.'),
+    receipts: z
+      .array(receipt)
+      .max(1000)
+      .optional()
+      .describe('What is prepared, while an activation approval or an invalidation is awaited.'),
+    lastRecovery: z
+      .object({
+        index: z.int(),
+        outcome: z.enum(['Waiting', 'Applied', 'Refused']),
+        message: z.string(),
+      })
+      .optional()
+      .describe('What came of the newest entry of spec.recoveries.'),
+    measured: z
+      .object({
+        transferSeconds: z.int().optional(),
+        rebootSeconds: z.int().optional(),
+        longestRebootSeconds: z.int().optional(),
+        lastStarted: z
+          .object({ transfer: time.optional(), unavailability: time.optional() })
+          .describe('Campaigns take turns by these.'),
+      })
+      .optional()
+      .describe('Mean step times of this campaign.'),
+    forecast: z
+      .object({
+        computedAt: time,
+        remaining: z.int(),
+        expectedFinish: time.optional(),
+        limitedBy: z.string().optional(),
+      })
+      .optional()
+      .describe(
+        'Assumes that nobody pauses it. There is no finish while something blocks a switch.',
+      ),
     conditions: conditions.optional(),
     revisit: revisit.optional(),
     facts: facts.optional(),

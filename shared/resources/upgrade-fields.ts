@@ -53,6 +53,7 @@ export const plannedTarget = z.object({
   qualificationCohort: z.string().max(63),
   source: dnsLabel.describe('The name of the image source.'),
   wave: z.int().describe('Canaries are wave 0.'),
+  windows: z.array(dnsLabel).max(64).optional().describe('The names of its recurring windows.'),
   childName: objectName.describe('The name of its IOSXESoftwareUpgrade.'),
 });
 

@@ -39,7 +39,7 @@ export const rolloutKind = (settings: Settings): WatchedKind<Rollout> => ({
   hasFacts: true,
   facets: ({ metadata, status }) => ({
     spec: [metadata.generation, metadata.deletionTimestamp],
-    gate: [status?.phase, status?.openWave, status?.effectivePolicy],
+    gate: [status?.phase, status?.openWave, status?.preparingWave, status?.effectivePolicy],
   }),
   extensions: ({ metadata }) => ({ campaign: metadata.name, devicenamespace: metadata.namespace }),
   revisits: ({ status }) => revisitOf('spec', status?.revisit),
@@ -63,9 +63,9 @@ export const upgradeKind = (settings: Settings): WatchedKind<Upgrade> => ({
     const { status } = upgrade;
     return {
       grant: [state, ticket],
-      waiting: [reason, message],
+      waiting: [reason, message, status?.recovery],
       step: [status?.phase, status?.message],
-      outcome: [isFinished(upgrade), status?.returnedTicket],
+      outcome: [isFinished(upgrade), status?.returnedTicket, status?.resolution],
       deletion: upgrade.metadata.deletionTimestamp,
     };
   },

@@ -18,6 +18,19 @@ export const campaignFacts = {
     cause,
   ),
   canariesPassed: fact('campaign.canaries-passed', 'Every canary has upgraded and soaked.', {}),
+  gateWaiting: fact('campaign.gate-waiting', 'The next wave waits for the gate to release it.', {
+    wave: z.int(),
+  }),
+  prepared: fact(
+    'campaign.prepared',
+    'Every switch holds the image, and the reboots await approval.',
+    {},
+  ),
+  reopened: fact(
+    'campaign.reopened',
+    'Its failed switches were retried or skipped, and work goes on.',
+    {},
+  ),
   paused: fact('campaign.paused', 'Nothing runs until a resume.', request),
   resumed: fact('campaign.resumed', 'Work goes on after a pause.', request),
   cancelling: fact(

@@ -53,5 +53,10 @@ export const upgradeFacts = {
     'The campaign was cancelled before this switch rebooted.',
     {},
   ),
+  recovered: fact('upgrade.recovered', 'A person retried, skipped or settled the upgrade.', {
+    action: text,
+    requestedBy: text,
+    reason: text,
+  }),
   settled: fact('upgrade.settled', 'The slot and the topology lock are released.', {}),
 };

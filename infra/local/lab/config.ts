@@ -16,7 +16,7 @@ const POLICY = {
   domainMaxConcurrentTransfers: WIDE_OPEN,
   domainMaxUnavailable: WIDE_OPEN,
   healthFreshnessSeconds: 3600,
-  maxCampaignTargets: 100,
+  maxCampaignTargets: 5000,
   workloadDrain: {
     enabled: true,
     allowedNamespaces: [APP_NAMESPACE],

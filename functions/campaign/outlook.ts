@@ -1,0 +1,142 @@
+import { longestRebootOf } from '../../shared/campaigns/gates.ts';
+import { effectiveLimits } from '../../shared/campaigns/limits.ts';
+import {
+  admissionOf,
+  hasOpenGrant,
+  hasSucceeded,
+  isSettled,
+  nextSlot,
+} from '../../shared/campaigns/progress.ts';
+import { budgetsOf, scopesOf } from '../../shared/campaigns/scheduling/budgets.ts';
+import {
+  forecast,
+  type Forecast,
+  type ForecastSwitch,
+} from '../../shared/campaigns/scheduling/forecast.ts';
+import { outagesAt } from '../../shared/campaigns/scheduling/usage.ts';
+import type { Member } from '../../shared/fleet/members.ts';
+import type { Policy } from '../../shared/resources/policy.ts';
+import type { Rollout, RolloutStatus } from '../../shared/resources/rollout.ts';
+import type { Upgrade } from '../../shared/resources/upgrade.ts';
+import type { Standing } from './standing.ts';
+
+const REFRESH_MS = 60_000;
+
+/** A forecast reads the whole fleet, so a larger campaign makes one less often. */
+const PAUSE_MS_PER_TARGET = 100;
+
+export function unfinishedCount({ status }: Rollout, upgrades: readonly Upgrade[]): number {
+  return (status?.counts?.total ?? 0) - upgrades.filter(isSettled).length;
+}
+
+export function isForecastDue(rollout: Rollout, upgrades: readonly Upgrade[], now: Date): boolean {
+  const { phase, forecast: last, counts } = rollout.status ?? {};
+  if (phase !== 'Executing' && phase !== 'Soaking') return false;
+  if (!last) return true;
+  const age = now.getTime() - Date.parse(last.computedAt);
+  return (
+    age > (counts?.total ?? 0) * PAUSE_MS_PER_TARGET &&
+    (age > REFRESH_MS || last.remaining !== unfinishedCount(rollout, upgrades))
+  );
+}
+
+export function measure(upgrades: readonly Upgrade[]): RolloutStatus['measured'] {
+  const spans = (pick: (upgrade: Upgrade) => [string | undefined, string | undefined]): number[] =>
+    upgrades
+      .map(pick)
+      .flatMap(([from, to]) => (from && to ? (Date.parse(to) - Date.parse(from)) / 1000 : []));
+  const mean = (values: number[]): number | undefined =>
+    values.length > 0 ? Math.ceil(values.reduce((a, b) => a + b) / values.length) : undefined;
+  const latest = (times: (string | undefined)[]): string | undefined =>
+    times
+      .filter((time) => time !== undefined)
+      .sort()
+      .at(-1);
+
+  const transfers = spans(({ status }) => [
+    status?.transfer?.requestedAt,
+    status?.transfer?.finishedAt,
+  ]);
+  // The time that a person took to retry a switch is not the time of its reboot.
+  const reboots = spans((upgrade) => [
+    upgrade.status?.activation?.claimedAt,
+    hasSucceeded(upgrade) && !upgrade.status?.recovery ? upgrade.status?.completedAt : undefined,
+  ]);
+  return {
+    transferSeconds: mean(transfers),
+    rebootSeconds: mean(reboots),
+    longestRebootSeconds: reboots.length > 0 ? Math.ceil(Math.max(...reboots)) : undefined,
+    lastStarted: {
+      transfer: latest(upgrades.map(({ status }) => status?.transfer?.requestedAt)),
+      unavailability: latest(upgrades.map(({ status }) => status?.activation?.claimedAt)),
+    },
+  };
+}
+
+function holdingOf(upgrade: Upgrade | undefined, now: number): ForecastSwitch['holding'] {
+  const slot = upgrade && hasOpenGrant(upgrade) ? admissionOf(upgrade).slot : undefined;
+  const since =
+    slot === 'transfer'
+      ? upgrade?.status?.transfer?.requestedAt
+      : upgrade?.status?.activation?.claimedAt;
+  return slot && { slot, since: since ? Date.parse(since) : now };
+}
+
+export interface Prospect {
+  readonly rollout: Rollout;
+  readonly policy: Policy;
+  readonly members: readonly Member[];
+  /** The switches that have yet to finish. */
+  readonly remaining: readonly Pick<Standing, 'target' | 'upgrade'>[];
+  readonly effort?: number;
+}
+
+/** How the rest of a campaign would go from now, by measured times where there are any. */
+export function forecastCampaign(
+  { rollout, policy, members, remaining, effort }: Prospect,
+  now: Date,
+): Forecast {
+  const { plan, activationApproval } = rollout.spec;
+  const { measured } = rollout.status ?? {};
+  const limits = effectiveLimits(rollout, policy);
+  const labelsByUid = new Map(
+    members.map(({ device: { metadata } }) => [metadata.uid, metadata.labels]),
+  );
+  const switches = remaining.map(({ target, upgrade }): ForecastSwitch => {
+    const labels = { ...labelsByUid.get(target.deviceUID), ...target.topology };
+    return {
+      ...target,
+      scopes: scopesOf(labels, policy),
+      budgets: budgetsOf(labels, { limits, policy, plan }),
+      freshnessSeconds: limits.freshnessSeconds,
+      staged: upgrade !== undefined && nextSlot(upgrade) === 'unavailability',
+      holding: holdingOf(upgrade, now.getTime()),
+    };
+  });
+  // A switch that is down for this campaign will be back.
+  const rebooting = new Set(
+    switches
+      .filter(({ holding }) => holding?.slot === 'unavailability')
+      .map(({ deviceUID }) => deviceUID),
+  );
+  const periods = [plan.maintenanceWindow, activationApproval];
+  const times = (key: 'notBefore' | 'notAfter'): number[] =>
+    periods.flatMap((period) => (period?.[key] ? Date.parse(period[key]) : []));
+  return forecast({
+    from: Math.max(now.getTime(), ...times('notBefore')),
+    notAfter: Math.min(...times('notAfter')),
+    switches,
+    outages: outagesAt(
+      members.filter(({ device }) => !rebooting.has(device.metadata.uid)),
+      policy,
+      now,
+    ),
+    windows: plan.windows,
+    transferSeconds: measured?.transferSeconds ?? plan.estimates.transferSeconds,
+    rebootSeconds: measured?.rebootSeconds ?? plan.estimates.rebootSeconds,
+    longestRebootSeconds: longestRebootOf(rollout),
+    soakSecondsOf: (wave) =>
+      wave === 0 ? plan.health.canarySoakSeconds : plan.health.waveSoakSeconds,
+    effort,
+  });
+}

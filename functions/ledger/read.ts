@@ -1,0 +1,77 @@
+import { unansweredClaims } from '../../shared/campaigns/claims.ts';
+import { readTargets } from '../../shared/campaigns/pages.ts';
+import { hasFailed, isSettled } from '../../shared/campaigns/progress.ts';
+import type { Cause } from '../../shared/conditions/conditions.ts';
+import { readGovernance } from '../../shared/fleet/governance.ts';
+import { readMembers } from '../../shared/fleet/members.ts';
+import type { Selection } from '../../shared/kube/client.ts';
+import { pods } from '../../shared/kube/kinds.ts';
+import type { KubeObject, Resource } from '../../shared/kube/objects.ts';
+import { rollouts, upgrades } from '../../shared/resources/kinds.ts';
+import type { Upgrade } from '../../shared/resources/upgrade.ts';
+import type { Settings } from '../../shared/runtime/settings.ts';
+import type { View } from '../../shared/runtime/view.ts';
+import type { LedgerState } from './state.ts';
+
+export const UNSETTLED: Selection = { fieldSelector: 'status.managerAdmission.state!=Settled' };
+
+export async function listEverywhere<T extends KubeObject>(
+  view: View,
+  settings: Settings,
+  resource: Resource<T>,
+  selection: Selection = {},
+): Promise<T[]> {
+  const lists = await Promise.all(
+    settings.deviceNamespaces.map((namespace) => view.list(resource, { ...selection, namespace })),
+  );
+  return lists.flat();
+}
+
+/**
+ * The order matters. A reservation or lock is made after its upgrade, and an upgrade after its
+ * rollout, so whatever is missing from a later read is really gone, and not merely new.
+ */
+export async function readLedgerState(
+  view: View,
+  settings: Settings,
+  closures: ReadonlyMap<string, Cause>,
+): Promise<LedgerState> {
+  const governance = await readGovernance(view, settings);
+  const members = await readMembers(view, settings);
+  const unsettled = (await listEverywhere(view, settings, upgrades, UNSETTLED)).filter(
+    (upgrade) => !isSettled(upgrade),
+  );
+  const inUse = new Set(unsettled.map(({ spec }) => spec.campaign?.uid));
+  const campaigns = (await listEverywhere(view, settings, rollouts)).filter(({ metadata }) =>
+    inUse.has(metadata.uid),
+  );
+  const targets = await Promise.all(
+    campaigns.map(
+      async (rollout) => [rollout.metadata.uid, await readTargets(view, rollout)] as const,
+    ),
+  );
+  return {
+    settings,
+    governance,
+    members,
+    closures,
+    upgrades: unsettled,
+    rollouts: campaigns,
+    targets: new Map(targets),
+    livePods: await liveClaimants(view, unsettled.filter(hasFailed)),
+  };
+}
+
+async function liveClaimants(view: View, failed: readonly Upgrade[]): Promise<Set<string>> {
+  const claims = failed.flatMap((upgrade) =>
+    unansweredClaims(upgrade).map(({ name }) => ({ namespace: upgrade.metadata.namespace, name })),
+  );
+  const found = await Promise.all(claims.map((key) => view.get(pods, key)));
+  return new Set(
+    found.flatMap((pod) =>
+      pod && pod.status?.phase !== 'Succeeded' && pod.status?.phase !== 'Failed'
+        ? pod.metadata.uid
+        : [],
+    ),
+  );
+}

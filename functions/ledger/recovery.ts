@@ -1,0 +1,121 @@
+import { upgradeFacts } from '../../events/catalog/facts/upgrade.ts';
+import { advance, ending } from '../../events/transitions/upgrade.ts';
+import { unansweredClaims } from '../../shared/campaigns/claims.ts';
+import { admissionOf, hasFailed, isClaimed, isFinished } from '../../shared/campaigns/progress.ts';
+import { upgrades } from '../../shared/resources/kinds.ts';
+import type { Recovery } from '../../shared/resources/rollout-requests.ts';
+import type { Rollout } from '../../shared/resources/rollout.ts';
+import type { Upgrade, UpgradeStatus } from '../../shared/resources/upgrade.ts';
+import { setStatus, type Write } from '../../shared/runtime/writes.ts';
+import { spentTicket } from './ruling.ts';
+import type { Case } from './state.ts';
+
+const POD_CHECK_SECONDS = 5;
+
+export interface RecoveryRequest extends Recovery {
+  readonly index: number;
+}
+
+/** The oldest request for this switch that has had no final answer. Each is answered once, so none lies in wait for a later failure. */
+export function pendingRecovery(
+  upgrade: Upgrade,
+  rollout: Rollout | undefined,
+): RecoveryRequest | undefined {
+  const { index: last = -1, outcome } = upgrade.status?.recovery ?? {};
+  const requests = rollout?.spec.recoveries ?? [];
+  const index = requests.findIndex(
+    ({ device }, at) =>
+      device === upgrade.spec.deviceRef.name &&
+      (at > last || (at === last && outcome === 'Waiting')),
+  );
+  const request = requests[index];
+  return request && { ...request, index };
+}
+
+/** `livePods` holds the UIDs of claiming Pods that may still run. */
+export function recoveryWrites(
+  item: Case,
+  request: RecoveryRequest,
+  livePods: ReadonlySet<string>,
+  now: Date,
+): Write[] {
+  const { upgrade } = item;
+  const { index, action, requestedBy, reason } = request;
+  const answer = (
+    outcome: 'Waiting' | 'Refused',
+    message: string,
+    change: UpgradeStatus = {},
+  ): Write[] => setStatus(upgrades, upgrade, { recovery: { index, outcome, message }, ...change });
+
+  const refusal = refusalOf(item, action);
+  if (refusal) return answer('Refused', refusal);
+
+  // gNOI has no fencing: a process that froze after its claim would still send Activate on waking.
+  const claimant = hasFailed(upgrade)
+    ? unansweredClaims(upgrade).find(({ uid }) => livePods.has(uid))
+    : undefined;
+  if (claimant) {
+    const revisit = {
+      at: upgrade.status?.completedAt ?? request.requestedAt,
+      everySeconds: POD_CHECK_SECONDS,
+    };
+    const message = `Pod ${claimant.name} claimed the reboot, and may still send it. ${action} goes on once that Pod is gone; delete it if it stays.`;
+    return answer('Waiting', message, { managerAdmission: { ...admissionOf(upgrade), revisit } });
+  }
+
+  const message = `${action} by ${requestedBy}: ${reason}`;
+  const recovery = { index, outcome: 'Applied', message } as const;
+  const facts = [upgradeFacts.recovered.of({ action, requestedBy, reason })];
+  const { state, ticket, slot } = admissionOf(upgrade);
+  if (action === 'Retry' && hasFailed(upgrade)) {
+    // The slot is kept while the worker looks again.
+    const change = {
+      recovery,
+      retriedAt: now.toISOString(),
+      failureReason: undefined,
+      completedAt: undefined,
+      managerAdmission: { state, ticket, slot },
+    };
+    return advance(upgrade, { phase: 'Verifying', message, change, facts }, now);
+  }
+  if (action === 'Retry') {
+    const blocked = upgrade.status?.blocked;
+    return setStatus(
+      upgrades,
+      upgrade,
+      { recovery, blocked: blocked && { ...blocked, retryAt: now.toISOString() } },
+      facts,
+    );
+  }
+  const resolution = action === 'Skip' ? 'Skipped' : 'Settled';
+  if (isFinished(upgrade)) return setStatus(upgrades, upgrade, { recovery, resolution }, facts);
+  const change = ending(now, {
+    recovery,
+    resolution,
+    managerAdmission: { state: 'Revoked', ticket: spentTicket(item) },
+  });
+  return advance(upgrade, { phase: 'Cancelled', reason: 'Skipped', message, change, facts }, now);
+}
+
+function refusalOf({ upgrade, lock }: Case, action: Recovery['action']): string | undefined {
+  if (hasFailed(upgrade)) {
+    const leaving =
+      upgrade.status?.resolution !== undefined ||
+      lock?.state === 'Releasing' ||
+      !upgrade.status?.activation;
+    return action === 'Retry' && leaving
+      ? 'The switch has been released. Upgrade it in a new rollout.'
+      : undefined;
+  }
+  if (isFinished(upgrade))
+    return action === 'Settle' && upgrade.status?.activation
+      ? undefined
+      : `The upgrade has ended, so there is nothing to ${action.toLowerCase()}.`;
+  if (isClaimed(upgrade))
+    return 'A transfer or reboot is under way, and cannot be called back. Ask again when it has ended.';
+  if (action === 'Settle')
+    return 'Only a switch that has rebooted can be settled. Use Skip to leave this one out.';
+  return action === 'Retry' && !upgrade.status?.blocked
+    ? 'The switch has not failed, so there is nothing to retry.'
+    : undefined;
+}

@@ -1,0 +1,97 @@
+import type { Cause } from '../conditions/conditions.ts';
+import { digestOf } from '../hashing/digest.ts';
+import { configMaps, type ConfigMap } from '../kube/kinds.ts';
+import type { Draft } from '../kube/objects.ts';
+import { rollouts } from '../resources/kinds.ts';
+import { INLINE_TARGETS, LABEL } from '../resources/names.ts';
+import type { FrozenPlan, Rollout } from '../resources/rollout.ts';
+import type { PlannedTarget } from '../resources/upgrade-fields.ts';
+import type { View } from '../runtime/view.ts';
+
+const PAGE_KEY = 'targets.json';
+const PAGE_TARGETS = 200;
+
+/** Pages never change, so any number of passes may share them. Past this many, all are read again. */
+const CACHED_PAGES = 256;
+const cache = new Map<string, PlannedTarget[]>();
+
+export interface Paging extends Pick<FrozenPlan, 'targets' | 'pages'> {
+  readonly objects: Draft<ConfigMap>[];
+}
+
+/** The first targets stay in the status. The rest go to immutable pages, named and pinned by their digests. */
+export function paginate({ metadata }: Rollout, targets: readonly PlannedTarget[]): Paging {
+  const owner = {
+    apiVersion: rollouts.apiVersion,
+    kind: rollouts.kind,
+    name: metadata.name,
+    uid: metadata.uid,
+  };
+  const rest = targets.slice(INLINE_TARGETS);
+  const pages = Array.from({ length: Math.ceil(rest.length / PAGE_TARGETS) }, (_, index) => {
+    const content = rest.slice(index * PAGE_TARGETS, (index + 1) * PAGE_TARGETS);
+    const digest = digestOf(content);
+    return { content, digest, name: `plan-${metadata.uid}-${digest.slice(-12)}` };
+  });
+  return {
+    targets: targets.slice(0, INLINE_TARGETS),
+    pages:
+      pages.length > 0
+        ? pages.map(({ name, digest, content }) => ({ name, digest, targets: content.length }))
+        : undefined,
+    objects: pages.map(({ name, content }) => ({
+      metadata: {
+        namespace: metadata.namespace,
+        name,
+        labels: { [LABEL.campaignUid]: metadata.uid },
+        ownerReferences: [owner],
+      },
+      immutable: true,
+      data: { [PAGE_KEY]: JSON.stringify(content) },
+    })),
+  };
+}
+
+export function targetCountOf({ targets, pages = [] }: FrozenPlan): number {
+  return pages.reduce((count, page) => count + page.targets, targets.length);
+}
+
+/** The targets of a frozen plan, by the name of their upgrade, in the plan's order. */
+export interface PlanTargets {
+  readonly byName: ReadonlyMap<string, PlannedTarget>;
+  /** Set when a page is missing or altered. Its targets are then absent, and nothing may start. */
+  readonly damage?: Cause;
+}
+
+export async function readTargets(view: View, { metadata, status }: Rollout): Promise<PlanTargets> {
+  const { targets = [], pages = [] } = status?.frozenPlan ?? {};
+  const contents = await Promise.all(
+    pages.map(
+      async ({ name, digest }) =>
+        cache.get(digest) ??
+        verified(await view.get(configMaps, { namespace: metadata.namespace, name }), digest),
+    ),
+  );
+  const all = [...targets, ...contents.flatMap((content) => content ?? [])];
+  const lost = pages.find((_, index) => !contents[index]);
+  return {
+    byName: new Map(all.map((target) => [target.childName, target])),
+    damage: lost && {
+      reason: 'PlanPageLost',
+      message: `ConfigMap ${lost.name}, a page of the plan, is missing or altered. Restore it, or cancel this rollout and create another.`,
+    },
+  };
+}
+
+function verified(page: ConfigMap | undefined, digest: string): PlannedTarget[] | undefined {
+  let content: unknown;
+  try {
+    content = JSON.parse(page?.data?.[PAGE_KEY] ?? '');
+  } catch {
+    return undefined;
+  }
+  if (digestOf(content) !== digest) return undefined;
+  if (cache.size >= CACHED_PAGES) cache.clear();
+  cache.set(digest, content as PlannedTarget[]);
+  return content as PlannedTarget[];
+}

@@ -1,0 +1,69 @@
+import type { Labels } from '../../kube/objects.ts';
+import { matchesSelector } from '../../labels/selector.ts';
+import { isProtectedKey } from '../../resources/names.ts';
+import type { Policy } from '../../resources/policy.ts';
+import type { Plan } from '../../resources/rollout-plan.ts';
+import type { Limits } from '../../resources/rollout.ts';
+import type { Slot } from '../../resources/upgrade-fields.ts';
+import { BUDGET_FIELD } from '../limits.ts';
+
+/** The scope of a global budget. Any other is a label as `key=value`, or a risk group. */
+export const FLEET_SCOPE = 'fleet';
+
+export interface Budget {
+  readonly scope: string;
+  readonly limit: number;
+  /** It is there to keep a redundant pair from going down together. */
+  readonly peers?: true;
+}
+
+/** Each slot's budgets, the narrow ones first and the fleet's last. */
+export type Budgets = Readonly<Record<Slot, readonly Budget[]>>;
+
+const groupScope = (name: string): string => `risk group ${name}`;
+
+function riskGroupsOf(
+  labels: Labels,
+  { riskGroups = [] }: Pick<Policy, 'riskGroups'>,
+): NonNullable<Policy['riskGroups']> {
+  return riskGroups.filter(({ selector }) => matchesSelector(selector, labels));
+}
+
+/** Everything that a switch with these labels can count against. */
+export function scopesOf(labels: Labels, policy: Pick<Policy, 'riskGroups'>): string[] {
+  return [
+    FLEET_SCOPE,
+    ...Object.entries(labels).flatMap(([key, value]) =>
+      isProtectedKey(key) ? `${key}=${value}` : [],
+    ),
+    ...riskGroupsOf(labels, policy).map(({ name }) => groupScope(name)),
+  ];
+}
+
+export function budgetsOf(
+  labels: Labels,
+  { limits, policy, plan }: { limits: Limits; policy: Policy; plan: Plan },
+): Budgets {
+  const groups = riskGroupsOf(labels, policy);
+  const of = (slot: Slot): Budget[] => [
+    ...groups.flatMap(({ name, [BUDGET_FIELD[slot]]: limit }) =>
+      limit ? { scope: groupScope(name), limit } : [],
+    ),
+    ...Object.entries(limits[slot].domains).map(([key, limit]) => ({
+      scope: `${key}=${labels[key] ?? ''}`,
+      limit,
+    })),
+    { scope: FLEET_SCOPE, limit: limits[slot].global },
+  ];
+  const { redundancy, peerLabel } = plan.checks;
+  const peers =
+    redundancy && labels[peerLabel]
+      ? [{ scope: `${peerLabel}=${labels[peerLabel]}`, limit: 1, peers: true } as const]
+      : [];
+  return { transfer: of('transfer'), unavailability: [...peers, ...of('unavailability')] };
+}
+
+export function describeBudget(slot: Slot, { scope, limit, peers }: Budget): string {
+  if (peers) return `the one reboot at a time among the peers of ${scope}`;
+  return `${BUDGET_FIELD[slot]} of ${limit} for ${scope === FLEET_SCOPE ? 'the fleet' : scope}`;
+}

@@ -1,0 +1,82 @@
+import type { Slot } from '../../resources/upgrade-fields.ts';
+import type { Request } from './usage.ts';
+
+/** A switch that has yet to finish, whether or not it may start now. */
+export interface Pending {
+  readonly scopes: readonly string[];
+  readonly holds?: Slot;
+  readonly staged: boolean;
+}
+
+class Tally {
+  readonly #counts = new Map<string, number>();
+
+  get(scope: string): number {
+    return this.#counts.get(scope) ?? 0;
+  }
+
+  add(scope: string, count = 1): void {
+    this.#counts.set(scope, this.get(scope) + count);
+  }
+}
+
+/**
+ * One campaign's requests for one kind of slot, best first. The domain with the most rounds of
+ * reboots still ahead goes first, since the campaign cannot end before it does; and images go to
+ * each domain as early as it can use them. Ties keep the order given.
+ */
+export class RequestQueue<T extends Request> {
+  /** Switches under the same budgets are interchangeable, so only the first of each line competes. */
+  readonly #lines = new Map<string, T[]>();
+  readonly #remaining = new Tally();
+  readonly #supplied = new Tally();
+
+  constructor(requests: readonly T[], backlog: readonly Pending[]) {
+    for (const { scopes, holds, staged } of backlog) {
+      for (const scope of scopes) {
+        if (holds !== 'unavailability') this.#remaining.add(scope);
+        if (holds ?? staged) this.#supplied.add(scope);
+      }
+    }
+    for (const request of requests) {
+      const key = request.scopes.join();
+      const line = this.#lines.get(key) ?? [];
+      this.#lines.set(key, line);
+      line.push(request);
+    }
+  }
+
+  /** Takes the best request that fits. Room only shrinks, so one that does not fit is dropped with its line. */
+  take(fits: (request: T) => boolean): T | undefined {
+    let best: { line: T[]; request: T; rank: number[] } | undefined;
+    for (const [key, line] of this.#lines) {
+      const [request] = line;
+      if (!request || !fits(request)) {
+        this.#lines.delete(key);
+        continue;
+      }
+      const rank = this.#rank(request);
+      if (!best || precedes(rank, best.rank)) best = { line, request, rank };
+    }
+    best?.line.shift();
+    for (const scope of best?.request.scopes ?? []) {
+      if (best?.request.slot === 'transfer') this.#supplied.add(scope);
+      else this.#remaining.add(scope, -1);
+    }
+    return best?.request;
+  }
+
+  #rank({ slot, budgets }: T): number[] {
+    const domains = budgets.unavailability.slice(0, -1);
+    const rounds = domains.map(({ scope, limit }) => this.#remaining.get(scope) / limit);
+    const neededIn = domains.map(({ scope, limit }) =>
+      slot === 'transfer' ? Math.floor(this.#supplied.get(scope) / limit) : 0,
+    );
+    return [Math.max(0, ...neededIn), ...rounds.sort((a, b) => b - a).map((count) => -count)];
+  }
+}
+
+function precedes(a: readonly number[], b: readonly number[]): boolean {
+  const index = a.findIndex((value, at) => value !== (b[at] ?? 0));
+  return index >= 0 && (a[index] ?? 0) < (b[index] ?? 0);
+}

@@ -1,0 +1,121 @@
+import { isHandedOff } from '../../fleet/binding.ts';
+import { unhealthiness, type Member } from '../../fleet/members.ts';
+import { matchesSelector } from '../../labels/selector.ts';
+import type { Policy } from '../../resources/policy.ts';
+import type { Slot } from '../../resources/upgrade-fields.ts';
+import { scopesOf, type Budget, type Budgets } from './budgets.ts';
+
+/** A switch as the budgets see it. */
+export interface Seat {
+  readonly deviceUID: string;
+  readonly deviceName: string;
+  readonly scopes: readonly string[];
+}
+
+export interface Request extends Seat {
+  readonly campaign: string;
+  readonly slot: Slot;
+  readonly budgets: Budgets;
+  readonly freshnessSeconds: number;
+}
+
+export interface FullBudget extends Budget {
+  /** The switches that use it up and will not free it by themselves: down, or failed. */
+  readonly down: readonly string[];
+}
+
+type ByScope<T> = Map<string, T[]>;
+
+function add<T>(byScope: ByScope<T>, scopes: Iterable<string>, item: T): void {
+  for (const scope of scopes) {
+    const items = byScope.get(scope) ?? [];
+    byScope.set(scope, items);
+    items.push(item);
+  }
+}
+
+/** The fleet members that are down, by scope, under a limit on the age of evidence. */
+export type Outages = (freshnessSeconds: number) => ReadonlyMap<string, readonly Seat[]>;
+
+export function outagesAt(members: readonly Member[], policy: Policy, now: Date): Outages {
+  const known = new Map<number, ByScope<Seat>>();
+  const fleet = members.filter(
+    ({ device }) =>
+      matchesSelector(policy.fleetSelector, device.metadata.labels) && !isHandedOff(device),
+  );
+  return (freshnessSeconds) => {
+    let byScope = known.get(freshnessSeconds);
+    if (byScope) return byScope;
+    byScope = new Map();
+    for (const { device } of fleet.filter((member) =>
+      unhealthiness(member, freshnessSeconds, now),
+    )) {
+      // Until a move is approved, nobody knows which domain the switch is in. It counts in both.
+      const scopes = [
+        ...new Set(
+          [device.metadata.labels, device.status?.topologyProjection?.labels].flatMap(
+            (labels = {}) => scopesOf(labels, policy),
+          ),
+        ),
+      ];
+      add(byScope, scopes, {
+        deviceUID: device.metadata.uid,
+        deviceName: device.metadata.name,
+        scopes,
+      });
+    }
+    known.set(freshnessSeconds, byScope);
+    return byScope;
+  };
+}
+
+/** Counts what uses each budget: slots, and members that are down. A switch counts once. */
+export class Usage {
+  readonly #outages: Outages;
+  readonly #held: Record<Slot, ByScope<Seat & { failed: boolean }>> = {
+    transfer: new Map(),
+    unavailability: new Map(),
+  };
+  readonly #heldDown = new Set<string>();
+  /** While a campaign's switch is at work, that campaign's budgets bind the others too. */
+  readonly #ceilings: Record<Slot, Map<string, Budget>> = {
+    transfer: new Map(),
+    unavailability: new Map(),
+  };
+
+  constructor(outages: Outages) {
+    this.#outages = outages;
+  }
+
+  hold(
+    slot: Slot,
+    seat: Seat,
+    { budgets, failed = false }: { budgets?: Budgets; failed?: boolean } = {},
+  ): void {
+    add(this.#held[slot], seat.scopes, { ...seat, failed });
+    if (slot === 'unavailability') this.#heldDown.add(seat.deviceUID);
+    for (const budget of failed ? [] : (budgets?.[slot] ?? [])) {
+      const ceiling = this.#ceilings[slot].get(budget.scope);
+      if (budget.limit < (ceiling?.limit ?? Infinity))
+        this.#ceilings[slot].set(budget.scope, budget);
+    }
+  }
+
+  /** The budgets that have no room for this request. */
+  fullBudgets({ slot, scopes, budgets, freshnessSeconds }: Request): FullBudget[] {
+    const ceilings = scopes.flatMap((scope) => this.#ceilings[slot].get(scope) ?? []);
+    return [...budgets[slot], ...ceilings].flatMap((budget) => {
+      const held = this.#held[slot].get(budget.scope) ?? [];
+      const outages =
+        slot === 'unavailability' ? (this.#outages(freshnessSeconds).get(budget.scope) ?? []) : [];
+      const unheld = outages.filter(({ deviceUID }) => !this.#heldDown.has(deviceUID));
+      if (held.length + unheld.length < budget.limit) return [];
+      return {
+        ...budget,
+        down: [...held.filter(({ failed }) => failed), ...unheld].map(
+          ({ deviceName }) => deviceName,
+        ),
+      };
+    });
+  }
+}
