@@ -5,6 +5,7 @@ import { campaign } from './campaign/definition.ts';
 import { ledger } from './ledger/definition.ts';
 import { observe } from './observe/definition.ts';
 import { projection } from './projection/definition.ts';
+import { record } from './record/definition.ts';
 import { transfer } from './transfer/definition.ts';
 import { upgradeStep } from './upgrade-step/definition.ts';
 
@@ -14,6 +15,7 @@ export const FUNCTIONS: readonly FunctionDefinition[] = [
   access,
   campaign,
   ledger,
+  record,
   observe,
   upgradeStep,
   transfer,

@@ -1,0 +1,292 @@
+import { decideCampaign } from '../../functions/campaign/decide.ts';
+import { decideLedger } from '../../functions/ledger/decide.ts';
+import type { LedgerState } from '../../functions/ledger/state.ts';
+import { labInstallation } from '../../infra/local/lab/config.ts';
+import { admissionOf, hasOpenGrant, isClaimed, isFinished, isSettled } from '../../shared/campaigns/progress.ts';
+import { appendFacts } from '../../shared/facts/outbox.ts';
+import { inputsOf } from '../../shared/fleet/binding.ts';
+import { interpretLedger, interpretPolicy } from '../../shared/fleet/governance.ts';
+import type { Member } from '../../shared/fleet/members.ts';
+import { addressOf, WORKER_PROTOCOL } from '../../shared/fleet/observation.ts';
+import { digestOf } from '../../shared/hashing/digest.ts';
+import { configMaps, nodes, type ConfigMap, type Node } from '../../shared/kube/kinds.ts';
+import type { KubeObject, Resource } from '../../shared/kube/objects.ts';
+import type { CiscoDevice } from '../../shared/resources/cisco-device.ts';
+import { devices, rollouts, upgrades } from '../../shared/resources/kinds.ts';
+import { ANNOTATION, LABEL } from '../../shared/resources/names.ts';
+import { POLICY_KEY, type Policy } from '../../shared/resources/policy.ts';
+import { planSchema } from '../../shared/resources/rollout-plan.ts';
+import type { Recovery } from '../../shared/resources/rollout-requests.ts';
+import type { Rollout, RolloutSpec } from '../../shared/resources/rollout.ts';
+import type { PlannedTarget } from '../../shared/resources/upgrade-fields.ts';
+import type { Upgrade, UpgradeStatus } from '../../shared/resources/upgrade.ts';
+import type { Write } from '../../shared/runtime/writes.ts';
+
+const installation = labInstallation({}, 'The lab', 0);
+const { settings } = installation;
+const [namespace] = settings.deviceNamespaces;
+
+export type Ending = 'succeed' | 'fail' | 'vanish';
+
+/**
+ * The campaign and ledger decisions over objects in memory, for tests of the decisions alone. Writes
+ * are compare-and-swap. What the API server itself does is tested on the lab.
+ */
+export class World {
+  now = new Date('2026-03-02T12:00:00Z');
+  /** Switches that do not answer, and the UIDs of Pods that still run. */
+  readonly down = new Set<string>();
+  readonly livePods = new Set<string>();
+  readonly closures = new Map<string, { reason: string; message: string }>();
+  readonly #objects = new Map<Resource, Map<string, KubeObject>>();
+  #version = 0;
+
+  /** A name such as `berlin-2` puts a switch in the site `berlin`. */
+  constructor(switches: readonly string[], labelsOf: (name: string) => Record<string, string> = () => ({})) {
+    this.setPolicy({});
+    this.put(configMaps, { metadata: settings.ledger });
+    for (const name of switches) this.#enroll(name, labelsOf(name));
+    this.settle();
+  }
+
+  all<T extends KubeObject>(resource: Resource<T>) {
+    return [...(this.#objects.get(resource)?.values() ?? [])] as T[];
+  }
+
+  get<T extends KubeObject>(resource: Resource<T>, name: string) {
+    return this.#objects.get(resource)?.get(name) as T;
+  }
+
+  put<T extends KubeObject>(resource: Resource<T>, object: { metadata: { name: string } } & Partial<Omit<T, 'metadata'>>) {
+    const store = this.#objects.get(resource) ?? new Map<string, KubeObject>();
+    const version = String(++this.#version);
+    const metadata = { uid: `uid-${version}`, generation: 1, creationTimestamp: this.now.toISOString(), ...object.metadata, resourceVersion: version };
+    this.#objects.set(resource, store.set(metadata.name, { ...object, metadata }));
+    return this.get(resource, metadata.name);
+  }
+
+  /** False if the object has changed since the decision read it. */
+  apply(write: Write) {
+    const current = this.#objects.get(write.resource)?.get(write.object.metadata.name);
+    if (current?.metadata.resourceVersion !== (write.object as KubeObject).metadata.resourceVersion) return false;
+    const facts = write.action === 'status' && appendFacts(write.object.status?.facts ?? [], write.facts, { now: this.now, published: false });
+    this.put(write.resource, facts ? { ...write.object, status: { ...write.object.status, facts } } : write.object);
+    return true;
+  }
+
+  setPolicy(change: Partial<Policy>) {
+    const current = this.get(configMaps, settings.policy.name) as ConfigMap | undefined;
+    this.put(configMaps, { metadata: current?.metadata ?? settings.policy, data: { [POLICY_KEY]: JSON.stringify({ ...installation.policy, ...change }) } });
+  }
+
+  governance() {
+    return interpretLedger(interpretPolicy(this.get(configMaps, settings.policy.name), settings), this.get(configMaps, settings.ledger.name), settings);
+  }
+
+  reservations() {
+    return Object.values(this.governance().ledger?.reservations ?? {});
+  }
+
+  members(): Member[] {
+    return this.all(devices).map((device) => ({
+      device,
+      node: this.get(nodes, device.metadata.name),
+      probedAt: this.now.getTime(),
+      fault: this.down.has(device.metadata.name) ? { reason: 'Unreachable', message: 'It does not answer.' } : undefined,
+    }));
+  }
+
+  targetsOf({ status }: Rollout) {
+    const paged = (status?.frozenPlan?.pages ?? []).flatMap(({ name }) => JSON.parse(Object.values(this.get(configMaps, name).data!)[0]!) as PlannedTarget[]);
+    return { byName: new Map([...(status?.frozenPlan?.targets ?? []), ...paged].map((target) => [target.childName, target])) };
+  }
+
+  /** The ledger's reads in its own order, so that a test can let the world move between them. */
+  ledgerReads(): (() => Partial<LedgerState>)[] {
+    return [
+      () => ({ settings, closures: this.closures, governance: this.governance() }),
+      () => ({ members: this.members() }),
+      () => ({ upgrades: this.all(upgrades).filter((upgrade) => !isSettled(upgrade)) }),
+      () => ({
+        rollouts: this.all(rollouts),
+        targets: new Map(this.all(rollouts).map((rollout) => [rollout.metadata.uid, this.targetsOf(rollout)])),
+        livePods: new Set(this.livePods),
+      }),
+    ];
+  }
+
+  ledgerWrites() {
+    return decideLedger(Object.assign({}, ...this.ledgerReads().map((read) => read())), this.now);
+  }
+
+  campaignWrites() {
+    return this.all(rollouts).flatMap((rollout) => {
+      const own = this.all(upgrades).filter(({ spec }) => spec.campaign?.uid === rollout.metadata.uid);
+      const pages = this.all(configMaps).map(({ metadata }) => metadata.name);
+      const state = { settings, rollout, pages, governance: this.governance(), members: this.members(), targets: this.targetsOf(rollout) };
+      return decideCampaign({ ...state, upgrades: own, closure: this.closures.get(namespace!), factsPublished: true }, this.now);
+    });
+  }
+
+  /** Runs both decisions until neither wants a write. */
+  settle() {
+    for (let round = 0; round < 100; round++) {
+      const writes = [...this.ledgerWrites(), ...this.campaignWrites()];
+      if (writes.length === 0) return this;
+      for (const write of writes) this.apply(write);
+    }
+    throw new Error('The decisions never come to rest.');
+  }
+
+  wait(seconds: number) {
+    this.now = new Date(this.now.getTime() + seconds * 1000);
+    return this;
+  }
+
+  /** Creates a rollout of these switches, the first as its canary, with no soak and no pause. */
+  plan(name: string, targets: readonly string[], plan: object = {}) {
+    const spec = {
+      control: { revision: 0 },
+      recoveries: [],
+      plan: planSchema.parse({
+        requestedBy: 'planner',
+        requestedAt: this.now.toISOString(),
+        targets: { selector: { matchExpressions: [{ key: 'name', operator: 'In', values: targets }] }, maxTargets: 5000 },
+        image: { sha256: 'a'.repeat(64), imageFamily: 'cat9k', sources: [{ name: 'main', priority: 0, url: 'https://images.example/x' }] },
+        targetVersion: '17.15.4',
+        pauseAfterCanary: false,
+        canaries: [{ name: 'c9300', devices: targets.slice(0, 1) }],
+        budgets: { maxConcurrentTransfers: 100, maxUnavailable: 100 },
+        workloads: {},
+        health: { canarySoakSeconds: 0, waveSoakSeconds: 0 },
+        ...plan,
+      }),
+    };
+    this.put(rollouts, { metadata: { name, namespace } as Rollout['metadata'], spec });
+    return this.settle().rollout(name);
+  }
+
+  start(name: string, targets: readonly string[], plan: object = {}) {
+    const { status } = this.plan(name, targets, plan);
+    if (!status?.frozenPlan) throw new Error(status?.message);
+    return this.edit(name, { approval: { planHash: status.frozenPlan.hash, approvedBy: 'approver', approvedAt: this.now.toISOString() } }).settle();
+  }
+
+  edit(name: string, change: Partial<RolloutSpec>) {
+    const { metadata, spec, status } = this.rollout(name);
+    this.put(rollouts, { metadata: { ...metadata, generation: metadata.generation! + 1 } as Rollout['metadata'], spec: { ...spec, ...change }, status });
+    return this;
+  }
+
+  control(name: string, request: object) {
+    const { control } = this.rollout(name).spec;
+    return this.edit(name, { control: { ...control, revision: control.revision + 1, requestedBy: 'operator', ...request } });
+  }
+
+  recover(name: string, device: string, action: Recovery['action']) {
+    const request = { device, action, requestedBy: 'operator', requestedAt: this.now.toISOString(), reason: 'Looked at it.' };
+    return this.edit(name, { recoveries: [...this.rollout(name).spec.recoveries, request] });
+  }
+
+  rollout(name: string) {
+    return this.get(rollouts, name);
+  }
+
+  target(name: string, device: string) {
+    return this.rollout(name).status!.targets!.find(({ deviceName }) => deviceName === device)!;
+  }
+
+  upgradeOf(device: string) {
+    return this.all(upgrades).findLast(({ spec }) => spec.deviceRef.name === device)!;
+  }
+
+  /** The upgrades that a worker may act on. */
+  granted(slot?: string) {
+    return this.all(upgrades).filter((upgrade) => hasOpenGrant(upgrade) && !isFinished(upgrade) && (slot ?? admissionOf(upgrade).slot) === admissionOf(upgrade).slot);
+  }
+
+  holders(slot: string) {
+    return this.granted(slot).map(({ spec }) => spec.deviceRef.name).sort();
+  }
+
+  report(upgrade: Upgrade, change: UpgradeStatus) {
+    const current = this.get(upgrades, upgrade.metadata.name);
+    return this.put(upgrades, { ...current, status: { ...current.status, ...change } });
+  }
+
+  /** A worker's claim. One for a reboot takes the switch down. */
+  claim(upgrade: Upgrade) {
+    const { ticket, slot } = admissionOf(upgrade);
+    const [pod, at] = [{ name: 'worker', uid: 'worker-uid' }, this.now.toISOString()];
+    if (slot === 'transfer') return this.report(upgrade, { phase: 'Transferring', transfer: { ticket, requestedAt: at, pod } });
+    this.down.add(upgrade.spec.deviceRef.name);
+    return this.report(upgrade, { phase: 'Activating', activation: { ticket, pod, claimedAt: at, version: '17.15.04' } });
+  }
+
+  /** The end of a worker's step, claiming it first if need be. */
+  finish(given: Upgrade, ending: Ending = 'succeed') {
+    const upgrade = isClaimed(given) ? given : this.claim(given);
+    const { ticket, slot } = admissionOf(upgrade);
+    const at = this.now.toISOString();
+    if (slot === 'transfer') {
+      const blocked = { reason: 'TransferInterrupted', message: 'Cut.', attempts: 1, retryAt: at };
+      const staged = { stagedVersion: '17.15.04', blocked: undefined, transfer: { ...upgrade.status!.transfer!, finishedAt: at } };
+      this.report(upgrade, { returnedTicket: ticket, ...(ending === 'succeed' ? { phase: 'Staging', ...staged } : { phase: 'TransferInterrupted', blocked }) });
+    } else {
+      const phase = ({ succeed: 'Succeeded', fail: 'Failed', vanish: 'RebootTimeout' } as const)[ending];
+      this.report(upgrade, { phase, completedAt: at, failureReason: ending === 'succeed' ? undefined : phase });
+      if (ending !== 'vanish') this.down.delete(upgrade.spec.deviceRef.name);
+    }
+    return this;
+  }
+
+  /** Finishes every open grant, of one slot or of both, and lets a probe follow. */
+  step(slot?: string) {
+    for (const upgrade of this.granted(slot)) this.finish(upgrade);
+    return this.wait(0.001).settle();
+  }
+
+  /** Lets every transfer through, and no reboot. */
+  stage() {
+    while (this.granted('transfer').length > 0) this.step('transfer');
+    return this;
+  }
+
+  /** Upgrades the canary, and stages the rest. */
+  pastCanary() {
+    return this.stage().step().stage();
+  }
+
+  run() {
+    while (this.granted().length > 0) this.step();
+    return this;
+  }
+
+  #enroll(name: string, extra: Record<string, string>) {
+    const site = name.split('-')[0]!;
+    const topology = { [LABEL.region]: 'europe', [LABEL.zone]: `zone-${site}`, [LABEL.site]: site };
+    const labels = { name, [LABEL.managed]: 'true', [LABEL.imageFamily]: 'cat9k', [LABEL.cohort]: 'c9300', ...topology, ...extra };
+    const spec = { driver: 'XE', address: '127.0.0.1', username: 'admin', physicalIdentity: name } as const;
+    const device = this.put(devices, { metadata: { name, namespace, labels } as CiscoDevice['metadata'], spec });
+    const deviceUID = device.metadata.uid;
+    const annotations = { [ANNOTATION.observation]: JSON.stringify({ protocol: WORKER_PROTOCOL, deviceUID, serialReadFrom: addressOf(device) }) };
+    const node = this.put(nodes, { metadata: { name, annotations }, status: { nodeInfo: { machineID: name } } } as unknown as Node);
+    const conditions = ['TopologyReady', 'NodeIdentityReady'].map((type) => ({ type, status: 'True', reason: '', message: '', lastTransitionTime: '' }) as const);
+    const status = {
+      observedInputs: inputsOf(device),
+      conditions,
+      nodeIdentity: { nodeName: name, nodeUID: node.metadata.uid, deviceUID, physicalIdentity: name },
+      topologyProjection: { labels: topology, effectiveLabelHash: digestOf(topology) },
+    };
+    this.put(devices, { ...device, status });
+  }
+}
+
+/** `fleet({ berlin: 2, paris: 1 })` is berlin-1, berlin-2, paris-1. */
+export function fleet(sites: Record<string, number>) {
+  return Object.entries(sites).flatMap(([site, count]) => Array.from({ length: count }, (_, index) => `${site}-${index + 1}`));
+}
+
+export const budgets = (maxUnavailable: number, perSite: number, maxConcurrentTransfers = 100) => ({
+  budgets: { maxConcurrentTransfers, maxUnavailable, domains: [{ topologyKey: LABEL.site, maxUnavailable: perSite }] },
+});
