@@ -89,13 +89,11 @@ export function reportExecution(state: CampaignState, frozenPlan: FrozenPlan, no
 }
 
 function blockOf(
-  { settings, closure, targets }: CampaignState,
+  { settings, targets }: CampaignState,
   waves: Waves,
   standings: readonly Standing[],
 ): Cause | undefined {
-  const general = settings.upgradesEnabled
-    ? (closure ?? targets.damage ?? waves.unproven)
-    : UPGRADES_DISABLED;
+  const general = settings.upgradesEnabled ? (targets.damage ?? waves.unproven) : UPGRADES_DISABLED;
   const blocked = standings.filter(({ phase }) => phase === 'Blocked');
   // A switch that is down is the cause, and its neighbours' full budget only the effect.
   const first =

@@ -1,6 +1,6 @@
 import { readTargets, type PlanTargets } from '../../shared/campaigns/pages.ts';
 import { isPlanned } from '../../shared/campaigns/targets.ts';
-import { isTrue, type Cause } from '../../shared/conditions/conditions.ts';
+import { isTrue } from '../../shared/conditions/conditions.ts';
 import { readGovernance, type Governance } from '../../shared/fleet/governance.ts';
 import { readMembers, type Member } from '../../shared/fleet/members.ts';
 import { configMaps } from '../../shared/kube/kinds.ts';
@@ -16,8 +16,6 @@ export interface CampaignState {
   readonly settings: Settings;
   readonly rollout: Rollout;
   readonly governance: Governance;
-  /** Why the rollout's namespace admits nothing new. */
-  readonly closure?: Cause;
   readonly targets: PlanTargets;
   readonly upgrades: readonly Upgrade[];
   /** Read only for planning, and for a forecast. */

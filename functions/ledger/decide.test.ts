@@ -8,7 +8,10 @@ import { decideLedger } from './decide.ts';
 const SWITCHES = fleet({ canary: 1, berlin: 3, paris: 3 });
 const [POLICY, LEDGER] = ['switchyard-topology-policy', 'switchyard-topology-ledger'];
 
-const started = (plan: object = budgets(3, 1), labelsOf?: (name: string) => Record<string, string>) => new World(SWITCHES, labelsOf).start('c', SWITCHES, plan);
+const started = (
+  plan: object = budgets(3, 1),
+  labelsOf?: (name: string) => Record<string, string>,
+) => new World(SWITCHES, labelsOf).start('c', SWITCHES, plan);
 const rebooting = (world: World) => world.holders('unavailability');
 
 describe('budgets', () => {
@@ -23,10 +26,16 @@ describe('budgets', () => {
 
   it('locks the device and taints the Node before it grants a reboot, and undoes both', () => {
     const world = started().stage();
-    expect(world.get(devices, 'canary-1').status).toMatchObject({ topologyLock: { state: 'Active' }, maintenanceSession: { phase: 'Active' } });
+    expect(world.get(devices, 'canary-1').status).toMatchObject({
+      topologyLock: { state: 'Active' },
+      maintenanceSession: { phase: 'Active' },
+    });
     expect(world.get(nodes, 'canary-1').spec?.taints).toEqual([TAINT.maintenance]);
     world.step();
-    expect(world.get(devices, 'canary-1').status).toMatchObject({ topologyLock: undefined, maintenanceSession: { phase: 'Settled' } });
+    expect(world.get(devices, 'canary-1').status).toMatchObject({
+      topologyLock: undefined,
+      maintenanceSession: { phase: 'Settled' },
+    });
     expect(world.get(nodes, 'canary-1').spec?.taints).toEqual([]);
   });
 
@@ -41,7 +50,10 @@ describe('budgets', () => {
     world.down.add('berlin-9');
     world.run();
     expect(world.rollout('c').status?.counts).toMatchObject({ succeeded: 4, blocked: 3 });
-    expect(world.target('c', 'berlin-1')).toMatchObject({ reason: 'AdmissionBlocked', message: expect.stringContaining('berlin-9') });
+    expect(world.target('c', 'berlin-1')).toMatchObject({
+      reason: 'AdmissionBlocked',
+      message: expect.stringContaining('berlin-9'),
+    });
     world.down.clear();
     expect(world.settle().run().rollout('c').status?.phase).toBe('Succeeded');
   });
@@ -50,14 +62,22 @@ describe('budgets', () => {
     const world = started(budgets(2, 2)).pastCanary();
     const [first, second] = world.granted();
     world.claim(first!);
-    expect(world.settle().granted().map(({ metadata }) => metadata.name)).toContain(second!.metadata.name);
+    expect(
+      world
+        .settle()
+        .granted()
+        .map(({ metadata }) => metadata.name),
+    ).toContain(second!.metadata.name);
   });
 
   it('counts a member whose evidence is stale', () => {
     const world = started(budgets(1, 1));
     world.finish(world.granted()[0]!);
     const members = world.members.bind(world);
-    world.members = () => members().map((member) => (member.device.metadata.name === 'paris-3' ? { ...member, probedAt: 0 } : member));
+    world.members = () =>
+      members().map((member) =>
+        member.device.metadata.name === 'paris-3' ? { ...member, probedAt: 0 } : member,
+      );
     expect(rebooting(world.settle())).toEqual([]);
   });
 
@@ -86,22 +106,40 @@ describe('budgets', () => {
 
   it('keeps to a risk group that spans sites', () => {
     const label = 'operations.cisco.vk/role';
-    const world = started(budgets(6, 3), (name) => ({ [label]: name.endsWith('-1') ? 'core' : 'access' }));
-    world.setPolicy({ riskGroups: [{ name: 'access', selector: { matchLabels: { [label]: 'access' } }, maxUnavailable: 1 }] });
+    const world = started(budgets(6, 3), (name) => ({
+      [label]: name.endsWith('-1') ? 'core' : 'access',
+    }));
+    world.setPolicy({
+      riskGroups: [
+        { name: 'access', selector: { matchLabels: { [label]: 'access' } }, maxUnavailable: 1 },
+      ],
+    });
     expect(rebooting(world.pastCanary()).filter((name) => !name.endsWith('-1'))).toHaveLength(1);
   });
 
   it('neither stages nor reboots a protected switch', () => {
     const world = started();
-    world.setPolicy({ disruptionProtections: [{ name: 'trading', selector: { matchLabels: { [LABEL.site]: 'paris' } } }] });
-    expect(world.run().target('c', 'paris-1')).toMatchObject({ phase: 'Blocked', reason: 'DisruptionProtected' });
+    world.setPolicy({
+      disruptionProtections: [
+        { name: 'trading', selector: { matchLabels: { [LABEL.site]: 'paris' } } },
+      ],
+    });
+    expect(world.run().target('c', 'paris-1')).toMatchObject({
+      phase: 'Blocked',
+      reason: 'DisruptionProtected',
+    });
     expect(world.upgradeOf('paris-1').status?.transfer).toBeUndefined();
   });
 
   it('reboots peers one at a time, and not while the other is down', () => {
-    const pair = (name: string): Record<string, string> => (['berlin-1', 'paris-1'].includes(name) ? { 'topology.cisco.vk/redundancy-domain': 'core' } : {});
+    const pair = (name: string): Record<string, string> =>
+      ['berlin-1', 'paris-1'].includes(name)
+        ? { 'topology.cisco.vk/redundancy-domain': 'core' }
+        : {};
     expect(rebooting(started(budgets(6, 3), pair).pastCanary())).toHaveLength(5);
-    expect(rebooting(started({ ...budgets(6, 3), checks: { redundancy: false } }, pair).pastCanary())).toHaveLength(6);
+    expect(
+      rebooting(started({ ...budgets(6, 3), checks: { redundancy: false } }, pair).pastCanary()),
+    ).toHaveLength(6);
 
     const world = started(budgets(6, 3), pair);
     world.down.add('paris-1');
@@ -111,7 +149,10 @@ describe('budgets', () => {
 
 describe('order', () => {
   it('needs no more rounds than the largest site does', () => {
-    const sizes = Object.fromEntries([...Array.from({ length: 19 }, (_, index) => [`s${index + 1}`, index + 1]), ['t', 10]]);
+    const sizes = Object.fromEntries([
+      ...Array.from({ length: 19 }, (_, index) => [`s${index + 1}`, index + 1]),
+      ['t', 10],
+    ]);
     const all = fleet(sizes);
     const world = new World(all).start('c', all, budgets(20, 2));
     world.stage().step();
@@ -122,14 +163,24 @@ describe('order', () => {
 
   it('lets campaigns take turns with one slot', () => {
     const [long, short] = [fleet({ berlin: 6 }), fleet({ paris: 3 })];
-    const world = new World([...long, ...short]).start('long', long, budgets(1, 1)).wait(1).start('short', short, budgets(1, 1));
+    const world = new World([...long, ...short])
+      .start('long', long, budgets(1, 1))
+      .wait(1)
+      .start('short', short, budgets(1, 1));
     const order = [];
     for (world.stage(); world.granted().length > 0; world.stage()) {
       order.push(rebooting(world).join());
       world.claim(world.granted()[0]!);
       world.settle().wait(1).step();
     }
-    expect(order.slice(0, 6).map((name) => name.split('-')[0])).toEqual(['berlin', 'paris', 'berlin', 'paris', 'berlin', 'paris']);
+    expect(order.slice(0, 6).map((name) => name.split('-')[0])).toEqual([
+      'berlin',
+      'paris',
+      'berlin',
+      'paris',
+      'berlin',
+      'paris',
+    ]);
   });
 
   it('does not starve a campaign with a tight budget beside one with a wide one', () => {
@@ -138,11 +189,19 @@ describe('order', () => {
     for (const upgrade of world.granted()) world.claim(upgrade);
     world.wait(1).start('tight', tight, budgets(1, 1)).stage();
     // The wide campaign's reboots end one by one, so it would always have two under way.
-    for (let count = 0; count < 12 && world.rollout('tight').status?.phase !== 'Succeeded'; count++) {
-      for (const upgrade of world.granted().filter(({ status }) => !status?.activation)) world.claim(upgrade);
+    for (
+      let count = 0;
+      count < 12 && world.rollout('tight').status?.phase !== 'Succeeded';
+      count++
+    ) {
+      for (const upgrade of world.granted().filter(({ status }) => !status?.activation))
+        world.claim(upgrade);
       world.settle().wait(1).finish(world.granted()[0]!).wait(1).settle();
     }
-    expect([world.rollout('tight').status?.phase, world.rollout('wide').status?.phase]).toEqual(['Succeeded', 'Executing']);
+    expect([world.rollout('tight').status?.phase, world.rollout('wide').status?.phase]).toEqual([
+      'Succeeded',
+      'Executing',
+    ]);
   });
 });
 
@@ -150,12 +209,17 @@ describe('release', () => {
   it('waits for a probe that is newer than the upgrade', () => {
     const world = started().stage();
     world.finish(world.granted()[0]!).settle();
-    expect(world.target('c', 'canary-1')).toMatchObject({ phase: 'Soaking', reason: 'AwaitingHealth' });
+    expect(world.target('c', 'canary-1')).toMatchObject({
+      phase: 'Soaking',
+      reason: 'AwaitingHealth',
+    });
     expect(world.wait(1).settle().target('c', 'canary-1').phase).toBe('Succeeded');
   });
 
   it('starts the soak again after bad health', () => {
-    const world = started({ health: { canarySoakSeconds: 100 } }).stage().step();
+    const world = started({ health: { canarySoakSeconds: 100 } })
+      .stage()
+      .step();
     expect(world.rollout('c').status?.phase).toBe('Soaking');
     world.down.add('canary-1');
     world.wait(60).settle().down.clear();
@@ -167,7 +231,8 @@ describe('release', () => {
     const world = started().pastCanary();
     world.finish(world.upgradeOf('berlin-1'), 'fail').wait(86400);
     // The campaign function has not run, so only the upgrade shows the failure.
-    for (let round = 0; round < 6; round++) for (const write of world.ledgerWrites()) world.apply(write);
+    for (let round = 0; round < 6; round++)
+      for (const write of world.ledgerWrites()) world.apply(write);
     expect(world.granted()).toEqual([]);
     expect(world.settle().reservations()).toMatchObject([{ deviceName: 'berlin-1' }]);
     expect(world.control('c', { cancel: true }).settle().reservations()).toEqual([]);
@@ -178,14 +243,23 @@ describe('release', () => {
     world.finish(world.granted()[0]!, 'vanish').down.clear();
     world.control('c', { cancel: true }).wait(864_000).settle();
     expect(world.reservations()).toHaveLength(1);
-    expect(world.rollout('c').status).toMatchObject({ phase: 'Cancelling', message: expect.stringContaining('canary-1') });
+    expect(world.rollout('c').status).toMatchObject({
+      phase: 'Cancelling',
+      message: expect.stringContaining('canary-1'),
+    });
   });
 
   it('spends the ticket of a reservation before dropping it, so a late grant cannot land', () => {
-    const world = started().stage().step().control('c', { pause: true }).settle().control('c', { pause: false });
+    const world = started()
+      .stage()
+      .step()
+      .control('c', { pause: true })
+      .settle()
+      .control('c', { pause: false });
     const isGrant = (write: object) => JSON.stringify(write).includes('"state":"Granted"');
     let late = world.ledgerWrites();
-    for (; !late.some(isGrant); late = world.ledgerWrites()) for (const write of late) world.apply(write);
+    for (; !late.some(isGrant); late = world.ledgerWrites())
+      for (const write of late) world.apply(write);
     expect(world.control('c', { pause: true }).settle().reservations()).toEqual([]);
     expect(late.filter(isGrant).map((write) => world.apply(write))).not.toContain(true);
   });
@@ -199,38 +273,61 @@ describe('recovery', () => {
 
   it('reopens the campaign on a retry, and keeps the slot meanwhile', () => {
     const world = failed('vanish').recover('c', 'berlin-1', 'Retry').settle();
-    expect(world.rollout('c').status).toMatchObject({ phase: 'Executing', lastRecovery: { outcome: 'Applied' } });
-    expect(world.upgradeOf('berlin-1').status).toMatchObject({ phase: 'Verifying', retriedAt: world.now.toISOString() });
+    expect(world.rollout('c').status).toMatchObject({
+      phase: 'Executing',
+      lastRecovery: { outcome: 'Applied' },
+    });
+    expect(world.upgradeOf('berlin-1').status).toMatchObject({
+      phase: 'Verifying',
+      retriedAt: world.now.toISOString(),
+    });
     expect(rebooting(world)).toEqual(['berlin-1', 'paris-1']);
   });
 
   it('uses a retry once', () => {
     const world = failed('fail').recover('c', 'berlin-1', 'Retry').settle();
-    expect(world.finish(world.upgradeOf('berlin-1'), 'fail').settle().rollout('c').status?.phase).toBe('Failed');
+    expect(
+      world.finish(world.upgradeOf('berlin-1'), 'fail').settle().rollout('c').status?.phase,
+    ).toBe('Failed');
   });
 
   it('goes on without a skipped switch, which still counts while it is down', () => {
     const world = failed('vanish').recover('c', 'berlin-1', 'Skip').settle().run();
-    expect(world.rollout('c').status?.counts).toMatchObject({ succeeded: 4, skipped: 1, blocked: 2 });
+    expect(world.rollout('c').status?.counts).toMatchObject({
+      succeeded: 4,
+      skipped: 1,
+      blocked: 2,
+    });
     world.down.clear();
-    expect(world.settle().run().rollout('c').status).toMatchObject({ phase: 'Succeeded', message: expect.stringContaining('Skipped: berlin-1') });
+    expect(world.settle().run().rollout('c').status).toMatchObject({
+      phase: 'Succeeded',
+      message: expect.stringContaining('Skipped: berlin-1'),
+    });
   });
 
   it('frees a settled switch and lets the failure stand, until it is skipped too', () => {
     const world = failed('fail').recover('c', 'berlin-1', 'Settle').settle();
     expect([world.rollout('c').status?.phase, world.reservations()]).toEqual(['Failed', []]);
-    expect(world.recover('c', 'berlin-1', 'Skip').settle().run().rollout('c').status?.phase).toBe('Succeeded');
+    expect(world.recover('c', 'berlin-1', 'Skip').settle().run().rollout('c').status?.phase).toBe(
+      'Succeeded',
+    );
   });
 
-  it.each(['Retry', 'Skip', 'Settle'] as const)('holds a %s while the Pod that claimed the reboot may still send it', (action) => {
-    const world = failed('vanish');
-    world.livePods.add('worker-uid');
-    world.recover('c', 'berlin-1', action).settle();
-    expect(world.rollout('c').status).toMatchObject({ phase: 'Failed', lastRecovery: { outcome: 'Waiting' } });
-    expect(world.reservations()).toHaveLength(1);
-    world.livePods.clear();
-    expect(world.settle().rollout('c').status?.lastRecovery?.outcome).toBe('Applied');
-  });
+  it.each(['Retry', 'Skip', 'Settle'] as const)(
+    'holds a %s while the Pod that claimed the reboot may still send it',
+    (action) => {
+      const world = failed('vanish');
+      world.livePods.add('worker-uid');
+      world.recover('c', 'berlin-1', action).settle();
+      expect(world.rollout('c').status).toMatchObject({
+        phase: 'Failed',
+        lastRecovery: { outcome: 'Waiting' },
+      });
+      expect(world.reservations()).toHaveLength(1);
+      world.livePods.clear();
+      expect(world.settle().rollout('c').status?.lastRecovery?.outcome).toBe('Applied');
+    },
+  );
 
   it.each([
     ['Skip', 'berlin-1', 'under way'],
@@ -241,13 +338,17 @@ describe('recovery', () => {
   ] as const)('refuses to %s %s, and says why', (action, device, why) => {
     const world = started().pastCanary();
     world.claim(world.upgradeOf('berlin-1'));
-    expect(world.recover('c', device, action).settle().rollout('c').status?.lastRecovery).toMatchObject({ outcome: 'Refused', message: expect.stringContaining(why) });
+    expect(
+      world.recover('c', device, action).settle().rollout('c').status?.lastRecovery,
+    ).toMatchObject({ outcome: 'Refused', message: expect.stringContaining(why) });
   });
 
   it('opens no further wave when the only canary is skipped', () => {
     const world = started().recover('c', 'canary-1', 'Skip').settle();
     expect(world.granted()).toEqual([]);
-    expect(world.rollout('c').status?.message).toContain('Every canary of cohort c9300 was skipped');
+    expect(world.rollout('c').status?.message).toContain(
+      'Every canary of cohort c9300 was skipped',
+    );
   });
 });
 
@@ -256,7 +357,8 @@ describe('what blocks', () => {
     const device = world.get(devices, 'canary-1');
     world.put(devices, { ...device, metadata: { ...device.metadata, ...change } });
   };
-  const relabel = (world: World, labels: object) => edit(world, { labels: { ...world.get(devices, 'canary-1').metadata.labels, ...labels } });
+  const relabel = (world: World, labels: object) =>
+    edit(world, { labels: { ...world.get(devices, 'canary-1').metadata.labels, ...labels } });
 
   it.each<[string, (world: World) => unknown]>([
     ['TargetChanged', (world) => edit(world, { generation: 2 })],
@@ -269,15 +371,31 @@ describe('what blocks', () => {
     ['ReplanRequired', (world) => world.setPolicy({ projectedTopologyKeys: [] })],
     ['ReplanRequired', (world) => world.setPolicy({ maxCampaignTargets: 3 })],
     ['LedgerReplaced', (world) => world.put(configMaps, { metadata: { name: LEDGER } })],
-    ['LedgerEmptied', (world) => world.put(configMaps, { metadata: world.get(configMaps, LEDGER).metadata })],
-    ['LedgerInvalid', (world) => world.put(configMaps, { ...world.get(configMaps, LEDGER), data: { 'ledger.json': '{"extra":1}' } })],
-    ['AuditFinding', (world) => world.closures.set('switchyard-devices', { reason: 'AuditFinding', message: 'A binding.' })],
+    [
+      'LedgerEmptied',
+      (world) => world.put(configMaps, { metadata: world.get(configMaps, LEDGER).metadata }),
+    ],
+    [
+      'LedgerInvalid',
+      (world) =>
+        world.put(configMaps, {
+          ...world.get(configMaps, LEDGER),
+          data: { 'ledger.json': '{"extra":1}' },
+        }),
+    ],
+    [
+      'AuditFinding',
+      (world) =>
+        world.closures.set('switchyard-devices', { reason: 'AuditFinding', message: 'A binding.' }),
+    ],
   ])('revokes an unclaimed reboot, with the reason %s', (reason, upset) => {
     const world = started().stage();
     expect(rebooting(world)).toEqual(['canary-1']);
     upset(world);
     expect(rebooting(world.settle())).toEqual([]);
-    expect(world.rollout('c').status?.conditions).toContainEqual(expect.objectContaining({ type: 'Blocked', status: 'True', reason }));
+    expect(world.rollout('c').status?.conditions).toContainEqual(
+      expect.objectContaining({ type: 'Blocked', status: 'True', reason }),
+    );
   });
 
   it('restores the slots in use when a replaced ledger is bound again', () => {
@@ -286,15 +404,30 @@ describe('what blocks', () => {
     world.put(configMaps, { metadata: { name: LEDGER } });
     const policy = world.settle().get(configMaps, POLICY);
     expect(policy.metadata.annotations).toHaveProperty([ANNOTATION.ledgerUid]);
-    world.put(configMaps, { ...policy, metadata: { ...policy.metadata, annotations: {} } as typeof policy.metadata });
-    expect(world.settle().reservations().map(({ deviceName }) => deviceName).sort()).toEqual(['berlin-1', 'paris-1']);
+    world.put(configMaps, {
+      ...policy,
+      metadata: { ...policy.metadata, annotations: {} } as typeof policy.metadata,
+    });
+    expect(
+      world
+        .settle()
+        .reservations()
+        .map(({ deviceName }) => deviceName)
+        .sort(),
+    ).toEqual(['berlin-1', 'paris-1']);
   });
 
   it('runs no upgrade that differs from the plan, and does not fail the campaign for it', () => {
     const world = started();
     const { metadata, spec } = world.upgradeOf('berlin-1');
-    world.put(upgrades, { metadata: { name: 'forged', namespace: metadata.namespace } as typeof metadata, spec });
-    expect(world.settle().get(upgrades, 'forged').status).toMatchObject({ phase: 'PreflightFailed', failureReason: 'NotPlanned' });
+    world.put(upgrades, {
+      metadata: { name: 'forged', namespace: metadata.namespace } as typeof metadata,
+      spec,
+    });
+    expect(world.settle().get(upgrades, 'forged').status).toMatchObject({
+      phase: 'PreflightFailed',
+      failureReason: 'NotPlanned',
+    });
     expect(world.holders('transfer')).toEqual(['canary-1']);
   });
 
@@ -304,6 +437,9 @@ describe('what blocks', () => {
     const damage = { reason: 'PlanPageLost', message: '' };
     const targets = new Map([[world.rollout('c').metadata.uid, { byName: new Map(), damage }]]);
     for (const write of decideLedger({ ...state, targets }, world.now)) world.apply(write);
-    expect(admissionOf(world.upgradeOf('canary-1'))).toMatchObject({ state: 'Revoked', reason: 'PlanPageLost' });
+    expect(admissionOf(world.upgradeOf('canary-1'))).toMatchObject({
+      state: 'Revoked',
+      reason: 'PlanPageLost',
+    });
   });
 });

@@ -1,3 +1,4 @@
+import { onBoundaryChange } from '../../events/catalog/boundary.ts';
 import { onChange } from '../../events/catalog/subscriptions.ts';
 import { configMaps, leases, nodes, pods } from '../../shared/kube/kinds.ts';
 import { devices, rollouts, upgrades } from '../../shared/resources/kinds.ts';
@@ -8,6 +9,7 @@ import {
   allowStatus,
   type FunctionDefinition,
 } from '../../shared/runtime/definition.ts';
+import { boundaryPermissions } from '../../shared/trust/boundary.ts';
 
 export const ledger: FunctionDefinition = {
   name: 'ledger',
@@ -20,8 +22,10 @@ export const ledger: FunctionDefinition = {
     onChange(nodes, ['health', 'maintenance'], { managed: 'true' }),
     onChange(leases, ['probe', 'liveness']),
     onChange(configMaps, ['policy', 'binding']),
+    ...onBoundaryChange(),
   ],
   permissions: (settings) => [
+    ...boundaryPermissions(settings),
     allowOne(settings.policy, configMaps, 'get', 'update'),
     allowOne(settings.ledger, configMaps, 'get', 'update'),
     allowOne(settings.checkpoint, configMaps, 'get'),

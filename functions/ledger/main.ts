@@ -7,6 +7,7 @@ import { converge } from '../../shared/runtime/converge.ts';
 import { serve } from '../../shared/runtime/serve.ts';
 import { View } from '../../shared/runtime/view.ts';
 import { setFinalizer } from '../../shared/runtime/writes.ts';
+import { BoundaryReader } from '../../shared/trust/boundary.ts';
 import { bindLedger, decideLedger } from './decide.ts';
 import { listEverywhere, readLedgerState, UNSETTLED } from './read.ts';
 
@@ -15,6 +16,7 @@ const LEDGER = 'ledger';
 
 await serve('ledger', (context) => {
   const { client, settings } = context;
+  const boundary = new BoundaryReader(client, settings);
   let fenceSeen = false;
 
   /** Between campaigns a hint must not cost a read of the whole fleet. */
@@ -34,7 +36,7 @@ await serve('ledger', (context) => {
     await converge(context, async (view) =>
       idle
         ? bindLedger(await readGovernance(view, settings))
-        : decideLedger(await readLedgerState(view, settings, new Map()), new Date()),
+        : decideLedger(await readLedgerState(view, settings, boundary), new Date()),
     );
   }
 

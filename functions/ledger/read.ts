@@ -1,16 +1,17 @@
 import { unansweredClaims } from '../../shared/campaigns/claims.ts';
 import { readTargets } from '../../shared/campaigns/pages.ts';
 import { hasFailed, isSettled } from '../../shared/campaigns/progress.ts';
-import type { Cause } from '../../shared/conditions/conditions.ts';
 import { readGovernance } from '../../shared/fleet/governance.ts';
 import { readMembers } from '../../shared/fleet/members.ts';
 import type { Selection } from '../../shared/kube/client.ts';
 import { pods } from '../../shared/kube/kinds.ts';
 import type { KubeObject, Resource } from '../../shared/kube/objects.ts';
 import { rollouts, upgrades } from '../../shared/resources/kinds.ts';
+import type { Rollout } from '../../shared/resources/rollout.ts';
 import type { Upgrade } from '../../shared/resources/upgrade.ts';
 import type { Settings } from '../../shared/runtime/settings.ts';
 import type { View } from '../../shared/runtime/view.ts';
+import type { BoundaryReader } from '../../shared/trust/boundary.ts';
 import type { LedgerState } from './state.ts';
 
 export const UNSETTLED: Selection = { fieldSelector: 'status.managerAdmission.state!=Settled' };
@@ -34,7 +35,7 @@ export async function listEverywhere<T extends KubeObject>(
 export async function readLedgerState(
   view: View,
   settings: Settings,
-  closures: ReadonlyMap<string, Cause>,
+  boundary: BoundaryReader,
 ): Promise<LedgerState> {
   const governance = await readGovernance(view, settings);
   const members = await readMembers(view, settings);
@@ -54,7 +55,7 @@ export async function readLedgerState(
     settings,
     governance,
     members,
-    closures,
+    closures: await view.once('closures', () => closuresOf(boundary, campaigns)),
     upgrades: unsettled,
     rollouts: campaigns,
     targets: new Map(targets),
@@ -72,6 +73,19 @@ async function liveClaimants(view: View, failed: readonly Upgrade[]): Promise<Se
       pod && pod.status?.phase !== 'Succeeded' && pod.status?.phase !== 'Failed'
         ? pod.metadata.uid
         : [],
+    ),
+  );
+}
+
+async function closuresOf(
+  boundary: BoundaryReader,
+  campaigns: readonly Rollout[],
+): Promise<LedgerState['closures']> {
+  const namespaces = [...new Set(campaigns.map(({ metadata }) => metadata.namespace ?? ''))];
+  const causes = await Promise.all(namespaces.map((namespace) => boundary.closure(namespace)));
+  return new Map(
+    namespaces.flatMap((namespace, index) =>
+      causes[index] ? [[namespace, causes[index]] as const] : [],
     ),
   );
 }

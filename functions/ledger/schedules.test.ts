@@ -14,7 +14,12 @@ const CAMPAIGNS = { first: SWITCHES.slice(0, 6), second: SWITCHES.slice(3).rever
 const STEPS = 700;
 
 const limit = fc.integer({ min: 1, max: 3 });
-const limits = fc.record({ down: limit, downPerSite: limit, transfers: limit, transfersPerSite: limit });
+const limits = fc.record({
+  down: limit,
+  downPerSite: limit,
+  transfers: limit,
+  transfersPerSite: limit,
+});
 type Limits = typeof limits extends fc.Arbitrary<infer T> ? T : never;
 
 /** A ledger replica that reads slowly and writes late, in any order, or never. */
@@ -46,7 +51,8 @@ function atWork(world: World, slot: string) {
     if (slot === 'transfer') return isClaimed(upgrade) && admissionOf(upgrade).slot === slot;
     const cancelled = world.rollout(upgrade.spec.campaign!.name).spec.control.cancel;
     const { activation, resolution, phase } = upgrade.status ?? {};
-    const over = phase === 'Succeeded' || resolution !== undefined || (phase === 'Failed' && cancelled);
+    const over =
+      phase === 'Succeeded' || resolution !== undefined || (phase === 'Failed' && cancelled);
     return activation !== undefined && !over;
   });
 }
@@ -54,22 +60,38 @@ function atWork(world: World, slot: string) {
 function claim(world: World, upgrade: Upgrade, budgets: Record<string, Limits>) {
   const { slot, ticket } = admissionOf(upgrade);
   const own = budgets[upgrade.spec.campaign!.name]!;
-  expect(world.governance().ledger!.reservations[upgrade.metadata.uid]).toMatchObject({ slot, ticket });
-  expect(world.get(devices, upgrade.spec.deviceRef.name).status!.topologyLock).toMatchObject({ state: 'Active', reservationID: upgrade.metadata.uid });
+  expect(world.governance().ledger!.reservations[upgrade.metadata.uid]).toMatchObject({
+    slot,
+    ticket,
+  });
+  expect(world.get(devices, upgrade.spec.deviceRef.name).status!.topologyLock).toMatchObject({
+    state: 'Active',
+    reservationID: upgrade.metadata.uid,
+  });
   world.claim(upgrade);
 
   const working = atWork(world, slot!);
   expect(working.length).toBeLessThanOrEqual(slot === 'transfer' ? own.transfers : own.down);
   const inSite = working.filter((other) => siteOf(other) === siteOf(upgrade));
-  expect(inSite.length).toBeLessThanOrEqual(slot === 'transfer' ? own.transfersPerSite : own.downPerSite);
+  expect(inSite.length).toBeLessThanOrEqual(
+    slot === 'transfer' ? own.transfersPerSite : own.downPerSite,
+  );
 }
 
 function play(budgets: Record<string, Limits>, moves: readonly (readonly [number, number])[]) {
   const world = new World(SWITCHES);
   for (const [name, targets] of Object.entries(CAMPAIGNS)) {
     const { down, downPerSite, transfers, transfersPerSite } = budgets[name]!;
-    const domains = [{ topologyKey: LABEL.site, maxUnavailable: downPerSite, maxConcurrentTransfers: transfersPerSite }];
-    world.start(name, targets, { budgets: { maxUnavailable: down, maxConcurrentTransfers: transfers, domains } });
+    const domains = [
+      {
+        topologyKey: LABEL.site,
+        maxUnavailable: downPerSite,
+        maxConcurrentTransfers: transfersPerSite,
+      },
+    ];
+    world.start(name, targets, {
+      budgets: { maxUnavailable: down, maxConcurrentTransfers: transfers, domains },
+    });
   }
   const replicas = [new Replica(world), new Replica(world)];
   const outages = new Set<string>();
@@ -82,26 +104,56 @@ function play(budgets: Record<string, Limits>, moves: readonly (readonly [number
     [24, (pick) => one(replicas, pick)!.write(pick >> 1)],
     [16, () => world.ledgerWrites().map((write) => world.apply(write))],
     [8, () => world.campaignWrites().map((write) => world.apply(write))],
-    [12, (pick) => {
-      const upgrade = one(world.granted().filter((each) => !isClaimed(each)), pick);
-      if (upgrade) claim(world, upgrade, budgets);
-      claims += Number(upgrade !== undefined);
-    }],
-    [8, (pick) => {
-      const upgrade = one(world.granted().filter(isClaimed), pick >> 4);
-      if (upgrade) world.finish(upgrade, (['fail', 'vanish'] as const)[pick % 16] ?? 'succeed');
-    }],
-    [2, (pick) => world.control(campaign(pick), { pause: pick % 8 < 2, ...(pick % 200 === 0 && { cancel: true }) })],
-    [2, (pick) => {
-      const failed = one(world.all(upgrades).filter((each) => hasFailed(each) && !isSettled(each)), pick >> 1);
-      if (failed) world.recover(failed.spec.campaign!.name, failed.spec.deviceRef.name, pick % 2 ? 'Retry' : 'Skip');
-    }],
-    [3, (pick) => {
-      for (const name of outages) world.down.delete(name);
-      outages.clear();
-      const name = one(SWITCHES, pick >> 2)!;
-      if (pick % 4 === 0 && !world.down.has(name)) world.down.add([...outages.add(name)][0]!);
-    }],
+    [
+      12,
+      (pick) => {
+        const upgrade = one(
+          world.granted().filter((each) => !isClaimed(each)),
+          pick,
+        );
+        if (upgrade) claim(world, upgrade, budgets);
+        claims += Number(upgrade !== undefined);
+      },
+    ],
+    [
+      8,
+      (pick) => {
+        const upgrade = one(world.granted().filter(isClaimed), pick >> 4);
+        if (upgrade) world.finish(upgrade, (['fail', 'vanish'] as const)[pick % 16] ?? 'succeed');
+      },
+    ],
+    [
+      2,
+      (pick) =>
+        world.control(campaign(pick), {
+          pause: pick % 8 < 2,
+          ...(pick % 200 === 0 && { cancel: true }),
+        }),
+    ],
+    [
+      2,
+      (pick) => {
+        const failed = one(
+          world.all(upgrades).filter((each) => hasFailed(each) && !isSettled(each)),
+          pick >> 1,
+        );
+        if (failed)
+          world.recover(
+            failed.spec.campaign!.name,
+            failed.spec.deviceRef.name,
+            pick % 2 ? 'Retry' : 'Skip',
+          );
+      },
+    ],
+    [
+      3,
+      (pick) => {
+        for (const name of outages) world.down.delete(name);
+        outages.clear();
+        const name = one(SWITCHES, pick >> 2)!;
+        if (pick % 4 === 0 && !world.down.has(name)) world.down.add([...outages.add(name)][0]!);
+      },
+    ],
   ];
   const weighted = actions.flatMap(([weight, act]) => Array.from({ length: weight }, () => act));
   for (const [action, pick] of moves) {
@@ -116,7 +168,9 @@ function windDown(world: World) {
   world.down.clear();
   for (const name of Object.keys(CAMPAIGNS)) world.control(name, { cancel: true });
   world.settle().run();
-  for (const { spec } of world.all(upgrades).filter((each) => !isSettled(each) && hasFailed(each))) {
+  for (const { spec } of world
+    .all(upgrades)
+    .filter((each) => !isSettled(each) && hasFailed(each))) {
     world.recover(spec.campaign!.name, spec.deviceRef.name, 'Settle');
   }
   world.wait(1).settle();
@@ -135,7 +189,8 @@ it('exceeds no budget in any order of grants, releases and failures, and leaves 
       expect(world.reservations()).toEqual([]);
       expect(world.all(devices).filter(({ status }) => status?.topologyLock)).toEqual([]);
       expect(world.all(nodes).flatMap(({ spec }) => spec?.taints ?? [])).toEqual([]);
-      for (const { status } of world.all(rollouts)) expect(['Succeeded', 'Cancelled']).toContain(status?.phase);
+      for (const { status } of world.all(rollouts))
+        expect(['Succeeded', 'Cancelled']).toContain(status?.phase);
     }),
     { seed: 20261, numRuns: 60, endOnFailure: true },
   );

@@ -18,6 +18,7 @@ interface Known {
 export class View {
   readonly #client: KubeClient;
   readonly #checkpoint: ObjectKey | undefined;
+  readonly #others = new Map<string, Promise<unknown>>();
   readonly #known = new Map<Resource, Known>();
 
   /** Without the key of the checkpoint, no fact counts as published. */
@@ -43,6 +44,13 @@ export class View {
       lists.set(id, list);
     }
     return [...list.values()] as T[];
+  }
+
+  /** For a read that is not of one object or list. */
+  once<T>(name: string, read: () => Promise<T>): Promise<T> {
+    const result = this.#others.get(name) ?? read();
+    this.#others.set(name, result);
+    return result as Promise<T>;
   }
 
   /** Whether every fact of this version of the object has reached the Broker. */

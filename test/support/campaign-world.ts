@@ -2,7 +2,13 @@ import { decideCampaign } from '../../functions/campaign/decide.ts';
 import { decideLedger } from '../../functions/ledger/decide.ts';
 import type { LedgerState } from '../../functions/ledger/state.ts';
 import { labInstallation } from '../../infra/local/lab/config.ts';
-import { admissionOf, hasOpenGrant, isClaimed, isFinished, isSettled } from '../../shared/campaigns/progress.ts';
+import {
+  admissionOf,
+  hasOpenGrant,
+  isClaimed,
+  isFinished,
+  isSettled,
+} from '../../shared/campaigns/progress.ts';
 import { appendFacts } from '../../shared/facts/outbox.ts';
 import { inputsOf } from '../../shared/fleet/binding.ts';
 import { interpretLedger, interpretPolicy } from '../../shared/fleet/governance.ts';
@@ -42,7 +48,10 @@ export class World {
   #version = 0;
 
   /** A name such as `berlin-2` puts a switch in the site `berlin`. */
-  constructor(switches: readonly string[], labelsOf: (name: string) => Record<string, string> = () => ({})) {
+  constructor(
+    switches: readonly string[],
+    labelsOf: (name: string) => Record<string, string> = () => ({}),
+  ) {
     this.setPolicy({});
     this.put(configMaps, { metadata: settings.ledger });
     for (const name of switches) this.#enroll(name, labelsOf(name));
@@ -57,10 +66,19 @@ export class World {
     return this.#objects.get(resource)?.get(name) as T;
   }
 
-  put<T extends KubeObject>(resource: Resource<T>, object: { metadata: { name: string } } & Partial<Omit<T, 'metadata'>>) {
+  put<T extends KubeObject>(
+    resource: Resource<T>,
+    object: { metadata: { name: string } } & Partial<Omit<T, 'metadata'>>,
+  ) {
     const store = this.#objects.get(resource) ?? new Map<string, KubeObject>();
     const version = String(++this.#version);
-    const metadata = { uid: `uid-${version}`, generation: 1, creationTimestamp: this.now.toISOString(), ...object.metadata, resourceVersion: version };
+    const metadata = {
+      uid: `uid-${version}`,
+      generation: 1,
+      creationTimestamp: this.now.toISOString(),
+      ...object.metadata,
+      resourceVersion: version,
+    };
     this.#objects.set(resource, store.set(metadata.name, { ...object, metadata }));
     return this.get(resource, metadata.name);
   }
@@ -68,19 +86,35 @@ export class World {
   /** False if the object has changed since the decision read it. */
   apply(write: Write) {
     const current = this.#objects.get(write.resource)?.get(write.object.metadata.name);
-    if (current?.metadata.resourceVersion !== (write.object as KubeObject).metadata.resourceVersion) return false;
-    const facts = write.action === 'status' && appendFacts(write.object.status?.facts ?? [], write.facts, { now: this.now, published: false });
-    this.put(write.resource, facts ? { ...write.object, status: { ...write.object.status, facts } } : write.object);
+    if (current?.metadata.resourceVersion !== (write.object as KubeObject).metadata.resourceVersion)
+      return false;
+    const facts =
+      write.action === 'status' &&
+      appendFacts(write.object.status?.facts ?? [], write.facts, {
+        now: this.now,
+        published: false,
+      });
+    this.put(
+      write.resource,
+      facts ? { ...write.object, status: { ...write.object.status, facts } } : write.object,
+    );
     return true;
   }
 
   setPolicy(change: Partial<Policy>) {
     const current = this.get(configMaps, settings.policy.name) as ConfigMap | undefined;
-    this.put(configMaps, { metadata: current?.metadata ?? settings.policy, data: { [POLICY_KEY]: JSON.stringify({ ...installation.policy, ...change }) } });
+    this.put(configMaps, {
+      metadata: current?.metadata ?? settings.policy,
+      data: { [POLICY_KEY]: JSON.stringify({ ...installation.policy, ...change }) },
+    });
   }
 
   governance() {
-    return interpretLedger(interpretPolicy(this.get(configMaps, settings.policy.name), settings), this.get(configMaps, settings.ledger.name), settings);
+    return interpretLedger(
+      interpretPolicy(this.get(configMaps, settings.policy.name), settings),
+      this.get(configMaps, settings.ledger.name),
+      settings,
+    );
   }
 
   reservations() {
@@ -92,13 +126,25 @@ export class World {
       device,
       node: this.get(nodes, device.metadata.name),
       probedAt: this.now.getTime(),
-      fault: this.down.has(device.metadata.name) ? { reason: 'Unreachable', message: 'It does not answer.' } : undefined,
+      fault: this.down.has(device.metadata.name)
+        ? { reason: 'Unreachable', message: 'It does not answer.' }
+        : undefined,
     }));
   }
 
   targetsOf({ status }: Rollout) {
-    const paged = (status?.frozenPlan?.pages ?? []).flatMap(({ name }) => JSON.parse(Object.values(this.get(configMaps, name).data!)[0]!) as PlannedTarget[]);
-    return { byName: new Map([...(status?.frozenPlan?.targets ?? []), ...paged].map((target) => [target.childName, target])) };
+    const paged = (status?.frozenPlan?.pages ?? []).flatMap(
+      ({ name }) =>
+        JSON.parse(Object.values(this.get(configMaps, name).data!)[0]!) as PlannedTarget[],
+    );
+    return {
+      byName: new Map(
+        [...(status?.frozenPlan?.targets ?? []), ...paged].map((target) => [
+          target.childName,
+          target,
+        ]),
+      ),
+    };
   }
 
   /** The ledger's reads in its own order, so that a test can let the world move between them. */
@@ -109,7 +155,9 @@ export class World {
       () => ({ upgrades: this.all(upgrades).filter((upgrade) => !isSettled(upgrade)) }),
       () => ({
         rollouts: this.all(rollouts),
-        targets: new Map(this.all(rollouts).map((rollout) => [rollout.metadata.uid, this.targetsOf(rollout)])),
+        targets: new Map(
+          this.all(rollouts).map((rollout) => [rollout.metadata.uid, this.targetsOf(rollout)]),
+        ),
         livePods: new Set(this.livePods),
       }),
     ];
@@ -121,10 +169,19 @@ export class World {
 
   campaignWrites() {
     return this.all(rollouts).flatMap((rollout) => {
-      const own = this.all(upgrades).filter(({ spec }) => spec.campaign?.uid === rollout.metadata.uid);
+      const own = this.all(upgrades).filter(
+        ({ spec }) => spec.campaign?.uid === rollout.metadata.uid,
+      );
       const pages = this.all(configMaps).map(({ metadata }) => metadata.name);
-      const state = { settings, rollout, pages, governance: this.governance(), members: this.members(), targets: this.targetsOf(rollout) };
-      return decideCampaign({ ...state, upgrades: own, closure: this.closures.get(namespace!), factsPublished: true }, this.now);
+      const state = {
+        settings,
+        rollout,
+        pages,
+        governance: this.governance(),
+        members: this.members(),
+        targets: this.targetsOf(rollout),
+      };
+      return decideCampaign({ ...state, upgrades: own, factsPublished: true }, this.now);
     });
   }
 
@@ -151,8 +208,15 @@ export class World {
       plan: planSchema.parse({
         requestedBy: 'planner',
         requestedAt: this.now.toISOString(),
-        targets: { selector: { matchExpressions: [{ key: 'name', operator: 'In', values: targets }] }, maxTargets: 5000 },
-        image: { sha256: 'a'.repeat(64), imageFamily: 'cat9k', sources: [{ name: 'main', priority: 0, url: 'https://images.example/x' }] },
+        targets: {
+          selector: { matchExpressions: [{ key: 'name', operator: 'In', values: targets }] },
+          maxTargets: 5000,
+        },
+        image: {
+          sha256: 'a'.repeat(64),
+          imageFamily: 'cat9k',
+          sources: [{ name: 'main', priority: 0, url: 'https://images.example/x' }],
+        },
         targetVersion: '17.15.4',
         pauseAfterCanary: false,
         canaries: [{ name: 'c9300', devices: targets.slice(0, 1) }],
@@ -169,22 +233,40 @@ export class World {
   start(name: string, targets: readonly string[], plan: object = {}) {
     const { status } = this.plan(name, targets, plan);
     if (!status?.frozenPlan) throw new Error(status?.message);
-    return this.edit(name, { approval: { planHash: status.frozenPlan.hash, approvedBy: 'approver', approvedAt: this.now.toISOString() } }).settle();
+    return this.edit(name, {
+      approval: {
+        planHash: status.frozenPlan.hash,
+        approvedBy: 'approver',
+        approvedAt: this.now.toISOString(),
+      },
+    }).settle();
   }
 
   edit(name: string, change: Partial<RolloutSpec>) {
     const { metadata, spec, status } = this.rollout(name);
-    this.put(rollouts, { metadata: { ...metadata, generation: metadata.generation! + 1 } as Rollout['metadata'], spec: { ...spec, ...change }, status });
+    this.put(rollouts, {
+      metadata: { ...metadata, generation: metadata.generation! + 1 } as Rollout['metadata'],
+      spec: { ...spec, ...change },
+      status,
+    });
     return this;
   }
 
   control(name: string, request: object) {
     const { control } = this.rollout(name).spec;
-    return this.edit(name, { control: { ...control, revision: control.revision + 1, requestedBy: 'operator', ...request } });
+    return this.edit(name, {
+      control: { ...control, revision: control.revision + 1, requestedBy: 'operator', ...request },
+    });
   }
 
   recover(name: string, device: string, action: Recovery['action']) {
-    const request = { device, action, requestedBy: 'operator', requestedAt: this.now.toISOString(), reason: 'Looked at it.' };
+    const request = {
+      device,
+      action,
+      requestedBy: 'operator',
+      requestedAt: this.now.toISOString(),
+      reason: 'Looked at it.',
+    };
     return this.edit(name, { recoveries: [...this.rollout(name).spec.recoveries, request] });
   }
 
@@ -202,11 +284,18 @@ export class World {
 
   /** The upgrades that a worker may act on. */
   granted(slot?: string) {
-    return this.all(upgrades).filter((upgrade) => hasOpenGrant(upgrade) && !isFinished(upgrade) && (slot ?? admissionOf(upgrade).slot) === admissionOf(upgrade).slot);
+    return this.all(upgrades).filter(
+      (upgrade) =>
+        hasOpenGrant(upgrade) &&
+        !isFinished(upgrade) &&
+        (slot ?? admissionOf(upgrade).slot) === admissionOf(upgrade).slot,
+    );
   }
 
   holders(slot: string) {
-    return this.granted(slot).map(({ spec }) => spec.deviceRef.name).sort();
+    return this.granted(slot)
+      .map(({ spec }) => spec.deviceRef.name)
+      .sort();
   }
 
   report(upgrade: Upgrade, change: UpgradeStatus) {
@@ -218,9 +307,16 @@ export class World {
   claim(upgrade: Upgrade) {
     const { ticket, slot } = admissionOf(upgrade);
     const [pod, at] = [{ name: 'worker', uid: 'worker-uid' }, this.now.toISOString()];
-    if (slot === 'transfer') return this.report(upgrade, { phase: 'Transferring', transfer: { ticket, requestedAt: at, pod } });
+    if (slot === 'transfer')
+      return this.report(upgrade, {
+        phase: 'Transferring',
+        transfer: { ticket, requestedAt: at, pod },
+      });
     this.down.add(upgrade.spec.deviceRef.name);
-    return this.report(upgrade, { phase: 'Activating', activation: { ticket, pod, claimedAt: at, version: '17.15.04' } });
+    return this.report(upgrade, {
+      phase: 'Activating',
+      activation: { ticket, pod, claimedAt: at, version: '17.15.04' },
+    });
   }
 
   /** The end of a worker's step, claiming it first if need be. */
@@ -230,11 +326,26 @@ export class World {
     const at = this.now.toISOString();
     if (slot === 'transfer') {
       const blocked = { reason: 'TransferInterrupted', message: 'Cut.', attempts: 1, retryAt: at };
-      const staged = { stagedVersion: '17.15.04', blocked: undefined, transfer: { ...upgrade.status!.transfer!, finishedAt: at } };
-      this.report(upgrade, { returnedTicket: ticket, ...(ending === 'succeed' ? { phase: 'Staging', ...staged } : { phase: 'TransferInterrupted', blocked }) });
+      const staged = {
+        stagedVersion: '17.15.04',
+        blocked: undefined,
+        transfer: { ...upgrade.status!.transfer!, finishedAt: at },
+      };
+      this.report(upgrade, {
+        returnedTicket: ticket,
+        ...(ending === 'succeed'
+          ? { phase: 'Staging', ...staged }
+          : { phase: 'TransferInterrupted', blocked }),
+      });
     } else {
-      const phase = ({ succeed: 'Succeeded', fail: 'Failed', vanish: 'RebootTimeout' } as const)[ending];
-      this.report(upgrade, { phase, completedAt: at, failureReason: ending === 'succeed' ? undefined : phase });
+      const phase = ({ succeed: 'Succeeded', fail: 'Failed', vanish: 'RebootTimeout' } as const)[
+        ending
+      ];
+      this.report(upgrade, {
+        phase,
+        completedAt: at,
+        failureReason: ending === 'succeed' ? undefined : phase,
+      });
       if (ending !== 'vanish') this.down.delete(upgrade.spec.deviceRef.name);
     }
     return this;
@@ -265,17 +376,51 @@ export class World {
   #enroll(name: string, extra: Record<string, string>) {
     const site = name.split('-')[0]!;
     const topology = { [LABEL.region]: 'europe', [LABEL.zone]: `zone-${site}`, [LABEL.site]: site };
-    const labels = { name, [LABEL.managed]: 'true', [LABEL.imageFamily]: 'cat9k', [LABEL.cohort]: 'c9300', ...topology, ...extra };
-    const spec = { driver: 'XE', address: '127.0.0.1', username: 'admin', physicalIdentity: name } as const;
-    const device = this.put(devices, { metadata: { name, namespace, labels } as CiscoDevice['metadata'], spec });
+    const labels = {
+      name,
+      [LABEL.managed]: 'true',
+      [LABEL.imageFamily]: 'cat9k',
+      [LABEL.cohort]: 'c9300',
+      ...topology,
+      ...extra,
+    };
+    const spec = {
+      driver: 'XE',
+      address: '127.0.0.1',
+      username: 'admin',
+      physicalIdentity: name,
+    } as const;
+    const device = this.put(devices, {
+      metadata: { name, namespace, labels } as CiscoDevice['metadata'],
+      spec,
+    });
     const deviceUID = device.metadata.uid;
-    const annotations = { [ANNOTATION.observation]: JSON.stringify({ protocol: WORKER_PROTOCOL, deviceUID, serialReadFrom: addressOf(device) }) };
-    const node = this.put(nodes, { metadata: { name, annotations }, status: { nodeInfo: { machineID: name } } } as unknown as Node);
-    const conditions = ['TopologyReady', 'NodeIdentityReady'].map((type) => ({ type, status: 'True', reason: '', message: '', lastTransitionTime: '' }) as const);
+    const annotations = {
+      [ANNOTATION.observation]: JSON.stringify({
+        protocol: WORKER_PROTOCOL,
+        deviceUID,
+        deviceGeneration: 1,
+        secrets: [],
+        serialReadFrom: addressOf(device),
+      }),
+    };
+    const node = this.put(nodes, {
+      metadata: { name, annotations },
+      status: { nodeInfo: { machineID: name } },
+    } as unknown as Node);
+    const conditions = ['TopologyReady', 'NodeIdentityReady'].map(
+      (type) =>
+        ({ type, status: 'True', reason: '', message: '', lastTransitionTime: '' }) as const,
+    );
     const status = {
       observedInputs: inputsOf(device),
       conditions,
-      nodeIdentity: { nodeName: name, nodeUID: node.metadata.uid, deviceUID, physicalIdentity: name },
+      nodeIdentity: {
+        nodeName: name,
+        nodeUID: node.metadata.uid,
+        deviceUID,
+        physicalIdentity: name,
+      },
       topologyProjection: { labels: topology, effectiveLabelHash: digestOf(topology) },
     };
     this.put(devices, { ...device, status });
@@ -284,9 +429,15 @@ export class World {
 
 /** `fleet({ berlin: 2, paris: 1 })` is berlin-1, berlin-2, paris-1. */
 export function fleet(sites: Record<string, number>) {
-  return Object.entries(sites).flatMap(([site, count]) => Array.from({ length: count }, (_, index) => `${site}-${index + 1}`));
+  return Object.entries(sites).flatMap(([site, count]) =>
+    Array.from({ length: count }, (_, index) => `${site}-${index + 1}`),
+  );
 }
 
 export const budgets = (maxUnavailable: number, perSite: number, maxConcurrentTransfers = 100) => ({
-  budgets: { maxConcurrentTransfers, maxUnavailable, domains: [{ topologyKey: LABEL.site, maxUnavailable: perSite }] },
+  budgets: {
+    maxConcurrentTransfers,
+    maxUnavailable,
+    domains: [{ topologyKey: LABEL.site, maxUnavailable: perSite }],
+  },
 });
