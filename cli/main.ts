@@ -3,6 +3,7 @@ import { demoCommand } from './commands/demo.ts';
 import { eventsCommand } from './commands/events.ts';
 import { preflightCommand } from './commands/preflight.ts';
 import { retireCommand } from './commands/retire.ts';
+import { planCommand } from './commands/plan.ts';
 import { upCommand } from './commands/up.ts';
 import { describeFailure } from './failure.ts';
 
@@ -14,6 +15,7 @@ const COMMANDS = [
   eventsCommand,
   preflightCommand,
   retireCommand,
+  planCommand,
 ];
 
 const program = new Command('switchyard')

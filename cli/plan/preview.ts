@@ -1,0 +1,194 @@
+import { forecastCampaign } from '../../functions/campaign/outlook.ts';
+import { planCampaign } from '../../functions/campaign/planning.ts';
+import { protectionOver, UPGRADES_DISABLED } from '../../shared/campaigns/gates.ts';
+import { effectiveLimits } from '../../shared/campaigns/limits.ts';
+import { versionMatches } from '../../shared/devices/versions.ts';
+import { readPolicy, type Authority } from '../../shared/fleet/governance.ts';
+import { readMembers, unhealthiness, type Member } from '../../shared/fleet/members.ts';
+import { resourcePath, type KubeClient } from '../../shared/kube/client.ts';
+import { hasStatus } from '../../shared/kube/errors.ts';
+import { formatSelector } from '../../shared/labels/selector.ts';
+import { rollouts } from '../../shared/resources/kinds.ts';
+import type { Rollout } from '../../shared/resources/rollout.ts';
+import type { PlannedTarget } from '../../shared/resources/upgrade-fields.ts';
+import { View } from '../../shared/runtime/view.ts';
+import { findPolicies, OURS, readDeployed } from '../installation/find.ts';
+import type { RolloutManifest } from './manifest.ts';
+
+export interface Preview {
+  readonly name: string;
+  readonly targetVersion: string;
+  /** Why the rollout would be refused, or could not be planned now. */
+  readonly problems: readonly string[];
+  /** In the order of their reboots. */
+  readonly targets: readonly {
+    device: string;
+    wave: number;
+    source: string;
+    version?: string;
+    rebootAt?: string;
+  }[];
+  readonly exclusions: readonly { device: string; reason: string; message: string }[];
+  readonly limitedBy?: string;
+  readonly expectedFinish?: string;
+  readonly durationSeconds?: number;
+  readonly assumptions: readonly string[];
+}
+
+const NOTHING = { targets: [], exclusions: [], assumptions: [] };
+
+export async function previewOn(client: KubeClient, manifest: RolloutManifest): Promise<Preview> {
+  const [policyObject] = await findPolicies(client, OURS);
+  const settings = policyObject && (await readDeployed(client, policyObject))?.settings;
+  if (!settings)
+    throw new Error(
+      'Switchyard is not installed in this cluster. Check --kubeconfig and --context.',
+    );
+  const { deviceNamespaces } = settings;
+  const namespace =
+    manifest.namespace ?? (deviceNamespaces.length === 1 ? deviceNamespaces[0] : undefined);
+  if (!namespace || !deviceNamespaces.includes(namespace))
+    throw new Error(`Put the rollout in a device namespace: ${deviceNamespaces.join(', ')}.`);
+
+  const view = new View(client);
+  const [reading, members, invalid] = await Promise.all([
+    readPolicy(view, settings),
+    readMembers(view, settings),
+    schemaRefusal(client, namespace, manifest),
+  ]);
+  const refused = (problem: string): Preview => ({
+    name: manifest.name,
+    targetVersion: manifest.plan.targetVersion,
+    problems: [problem],
+    ...NOTHING,
+  });
+  if (invalid) return refused(invalid);
+  if (reading.block) return refused(reading.block.message);
+  if (!settings.upgradesEnabled) return refused(UPGRADES_DISABLED.message);
+  const now = new Date();
+  const metadata = {
+    namespace,
+    name: manifest.name,
+    uid: '',
+    resourceVersion: '',
+    creationTimestamp: now.toISOString(),
+  };
+  return preview(
+    { metadata, spec: { plan: manifest.plan, control: { revision: 0 }, recoveries: [] } },
+    reading,
+    members,
+    now,
+  );
+}
+
+/** Only the API server runs the CRD's rules. Whether this caller may create the rollout is not the question. */
+async function schemaRefusal(
+  client: KubeClient,
+  namespace: string,
+  { written }: RolloutManifest,
+): Promise<string | undefined> {
+  const request = {
+    method: 'POST',
+    path: resourcePath(rollouts, { namespace }),
+    query: { dryRun: 'All', fieldValidation: 'Strict' },
+  } as const;
+  try {
+    await client.call({
+      ...request,
+      body: { ...written, metadata: { generateName: 'forecast-' } },
+    });
+    return undefined;
+  } catch (error) {
+    if (!hasStatus(error, 400, 403, 422)) throw error;
+    return error.status === 403 || error.message.includes('ValidatingAdmissionPolicy')
+      ? undefined
+      : error.message;
+  }
+}
+
+/** Plans as the campaign function would, and plays the plan through the ledger's queue and budgets. */
+export function preview(
+  rollout: Rollout,
+  authority: Pick<Authority, 'policy' | 'policyObject'>,
+  members: readonly Member[],
+  now: Date,
+): Preview {
+  const { plan } = rollout.spec;
+  const heading = { name: rollout.metadata.name, targetVersion: plan.targetVersion };
+  const planning = planCampaign(rollout, authority, members, now);
+  if (planning.outcome !== 'frozen') {
+    return {
+      ...heading,
+      ...NOTHING,
+      problems: planning.outcome === 'failed' ? planning.problems : [planning.cause.message],
+    };
+  }
+
+  const { policy } = authority;
+  const planned = new Map(planning.targets.map((target) => [target.deviceUID, target]));
+  const exclusions: Preview['exclusions'][number][] = [];
+  const running = new Map<PlannedTarget, Member>();
+  for (const member of members.filter(
+    ({ device }) => device.metadata.namespace === rollout.metadata.namespace,
+  )) {
+    const { metadata, status } = member.device;
+    const target = planned.get(metadata.uid);
+    const current = versionMatches(status?.softwareVersion ?? '', plan.targetVersion);
+    const exclusion = target
+      ? (protectionOver(metadata.labels, policy) ??
+        unhealthiness(member, effectiveLimits(rollout, policy).freshnessSeconds, now) ??
+        (current ? { reason: 'AlreadyOnVersion', message: 'It will not be rebooted.' } : undefined))
+      : {
+          reason: 'NotSelected',
+          message: `Its labels do not match ${formatSelector(plan.targets.selector)}.`,
+        };
+    if (exclusion) exclusions.push({ device: metadata.name, ...exclusion });
+    else if (target) running.set(target, member);
+  }
+
+  const { reboots, finish, limitedBy } = forecastCampaign(
+    { rollout, policy, members, remaining: [...running.keys()].map((target) => ({ target })) },
+    now,
+  );
+  const order = new Map(reboots.map(({ deviceName, at }, place) => [deviceName, { at, place }]));
+  const placeOf = ({ deviceName }: PlannedTarget): number =>
+    order.get(deviceName)?.place ?? reboots.length;
+  const iso = (time: number | undefined): string | undefined =>
+    time === undefined ? undefined : new Date(time).toISOString();
+  return {
+    ...heading,
+    problems: [],
+    targets: [...running]
+      .sort(([a], [b]) => placeOf(a) - placeOf(b))
+      .map(([{ deviceName, wave, source }, { device }]) => ({
+        device: deviceName,
+        wave,
+        source,
+        version: device.status?.softwareVersion,
+        rebootAt: iso(order.get(deviceName)?.at),
+      })),
+    exclusions,
+    limitedBy,
+    expectedFinish: iso(finish),
+    durationSeconds: finish && Math.round((finish - now.getTime()) / 1000),
+    assumptions: assumptionsOf(rollout, exclusions),
+  };
+}
+
+function assumptionsOf({ spec: { plan } }: Rollout, exclusions: Preview['exclusions']): string[] {
+  const blocked = exclusions.filter(
+    ({ reason }) => reason !== 'NotSelected' && reason !== 'AlreadyOnVersion',
+  ).length;
+  return [
+    `A transfer takes ${plan.estimates.transferSeconds} s and a reboot ${plan.estimates.rebootSeconds} s (plan.estimates).`,
+    'It is approved now, and no other campaign is running.',
+    ...(plan.pauseAfterCanary ? ['It is resumed as soon as the canaries have passed.'] : []),
+    ...(plan.gate ? [`The gate ${plan.gate.name} releases each wave at once.`] : []),
+    ...(plan.strategy === 'PrepareOnly' ? ['The reboots are approved at once.'] : []),
+    ...(blocked > 0
+      ? [
+          `${blocked} of the exclusions are targets that would wait. The campaign ends only once they are mended or skipped.`,
+        ]
+      : []),
+  ];
+}
