@@ -78,6 +78,8 @@ function enrollmentState(device: CiscoDevice): SwitchState {
   return device.status?.phase === 'Error' ? 'blocked' : 'enrolling';
 }
 
+/** A switch writes one version as 17.12.4 over RESTCONF, and as 17.12.04.0.3017 over gNOI. */
 export function shortVersion(version = ''): string {
-  return version.split('.').slice(0, 3).join('.');
+  const release = version.split('.').slice(0, 3).join('.');
+  return release.replace(/\b\d(?!\d)/g, '0$&');
 }
