@@ -235,7 +235,8 @@ export class SwitchClient {
 
   async upgrade(): Promise<void> {
     await this.install();
-    await this.activate(NEW);
+    // On a busy machine the outage may overtake the reply.
+    await this.activate(NEW).catch(() => undefined);
     await this.seen('up');
   }
 
