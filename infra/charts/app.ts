@@ -3,6 +3,7 @@ import { AdmissionChart } from './admission.ts';
 import type { Installation } from './config/installation.ts';
 import { CrdChart } from './crds.ts';
 import { FoundationChart } from './foundation.ts';
+import { PeopleRolesChart } from './people-roles.ts';
 import { RbacChart } from './rbac.ts';
 import { WorkloadChart } from './workloads.ts';
 
@@ -13,6 +14,7 @@ export function switchyardApp(installation: Installation, outdir?: string): App 
     new CrdChart(app, 'crds'),
     new FoundationChart(app, 'foundation', installation),
     new RbacChart(app, 'rbac', installation.settings),
+    new PeopleRolesChart(app, 'people-roles', installation.settings),
     new AdmissionChart(app, 'admission', installation.settings),
     new WorkloadChart(app, 'workloads', installation),
   ];

@@ -10,6 +10,8 @@ export const LABEL = {
   /** Marks a Node or Lease as ours, and says whose workers may write it. */
   deviceNamespace: 'switchyard.dev/device-namespace',
   campaignUid: 'switchyard.dev/campaign-uid',
+  /** On a Pod that is bound to a switch: the device namespace whose app worker may report on it. */
+  hostedBy: 'switchyard.dev/hosted-by',
   managedBy: 'app.kubernetes.io/managed-by',
   appName: 'app.kubernetes.io/name',
   partOf: 'app.kubernetes.io/part-of',
@@ -41,6 +43,8 @@ export const ANNOTATION = {
   probeRequest: 'switchyard.dev/probe-request',
   /** On the policy: a digest of the settings, so that applying new ones wakes the functions. */
   installation: 'switchyard.dev/installation',
+  /** On the installer's role: the names that an installation keeps for life. */
+  lockedIdentities: 'switchyard.dev/locked-identities',
 } as const;
 
 export const FINALIZER = {

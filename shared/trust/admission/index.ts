@@ -1,6 +1,16 @@
 import type { Settings } from '../../runtime/settings.ts';
 import { accountGuards } from './accounts.ts';
+import { Callers } from './callers.ts';
+import { deviceGuards } from './devices.ts';
+import { governanceGuards } from './governance.ts';
+import { leaseGuards } from './leases.ts';
 import { bindingOf, policyOf, type AdmissionBinding, type AdmissionPolicy } from './manifests.ts';
+import { nodeGuards } from './nodes.ts';
+import { podGuards } from './pods.ts';
+import { recordGuards } from './records.ts';
+import { rolloutGuards } from './rollouts.ts';
+import { upgradeGuards } from './upgrades.ts';
+import { workloadGuards } from './workloads.ts';
 
 export { CONTRACT_LABEL, CONTRACT_VERSION } from './manifests.ts';
 export type { AdmissionBinding, AdmissionPolicy };
@@ -10,9 +20,23 @@ export interface AdmissionSet {
   readonly bindings: readonly AdmissionBinding[];
 }
 
+const CONCERNS = [
+  deviceGuards,
+  nodeGuards,
+  leaseGuards,
+  podGuards,
+  rolloutGuards,
+  upgradeGuards,
+  governanceGuards,
+  recordGuards,
+  accountGuards,
+  workloadGuards,
+];
+
 /** What this release expects the API server to enforce. Each binding is named after its policy. */
 export function admissionSet(settings: Settings): AdmissionSet {
-  const guards = [accountGuards].flatMap((guardsOf) => guardsOf(settings));
+  const callers = new Callers(settings);
+  const guards = CONCERNS.flatMap((guardsOf) => guardsOf(settings, callers));
   return {
     policies: guards.map((guard) => policyOf(settings, guard)),
     bindings: guards.map((guard) => bindingOf(settings, guard)),

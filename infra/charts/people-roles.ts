@@ -1,0 +1,79 @@
+import { Chart } from 'cdk8s';
+import { k8s } from 'cdk8s-plus-34';
+import type { Construct } from 'constructs';
+import { configMaps } from '../../shared/kube/kinds.ts';
+import { apiGroupOf, formatKey, type Resource } from '../../shared/kube/objects.ts';
+import { devices, rollouts, upgrades } from '../../shared/resources/kinds.ts';
+import { ANNOTATION } from '../../shared/resources/names.ts';
+import type { Settings } from '../../shared/runtime/settings.ts';
+import { INSTALLATION } from '../../shared/trust/admission/callers.ts';
+import { commonLabels } from './labels.ts';
+
+const READ = ['get', 'list', 'watch'];
+const EDIT = ['update', 'patch'];
+
+function on(resource: Resource, verbs: string[], name?: string): k8s.PolicyRule {
+  return {
+    apiGroups: [apiGroupOf(resource)],
+    resources: [resource.plural],
+    resourceNames: name ? [name] : undefined,
+    verbs,
+  };
+}
+
+function onRollouts(...verbs: string[]): k8s.PolicyRule[] {
+  return [on(rollouts, [...READ, ...verbs]), on(upgrades, READ), on(devices, READ)];
+}
+
+/** The rules of each role, by the end of its name. None reads Secrets. */
+function peopleRoles({ name, policy, ledger }: Settings): Record<string, k8s.PolicyRule[]> {
+  return {
+    'topology-author': [on(devices, [...READ, 'create', ...EDIT, 'topology'])],
+    'topology-policy-admin': [on(configMaps, ['get', ...EDIT, 'topology'], policy.name)],
+    'topology-ledger-breakglass': [on(configMaps, ['get', ...EDIT, 'manage-ledger'], ledger.name)],
+    // `kubectl apply` patches even a rollout that it leaves as it is.
+    'rollout-author': onRollouts('create', ...EDIT),
+    'rollout-controller': onRollouts(...EDIT, 'delete', 'control'),
+    'rollout-planner': onRollouts('create', ...EDIT, 'delete', 'control'),
+    'rollout-approver': onRollouts(...EDIT, 'approve'),
+    'rollout-activator': onRollouts(...EDIT, 'activate'),
+    'rollout-recoverer': onRollouts(...EDIT, 'recover'),
+    'rollout-gatekeeper': onRollouts(...EDIT, 'gate'),
+    // Only what admission asks for. The right to write each manifest comes from elsewhere.
+    installer: [
+      {
+        apiGroups: [INSTALLATION.group],
+        resources: [INSTALLATION.resource],
+        resourceNames: [name],
+        verbs: ['install'],
+      },
+      on(configMaps, ['topology'], policy.name),
+    ],
+  };
+}
+
+function lockedIdentities(settings: Settings): string {
+  return JSON.stringify({
+    systemNamespace: settings.systemNamespace,
+    leaseNamespace: settings.leaseNamespace,
+    policy: formatKey(settings.policy),
+    ledger: formatKey(settings.ledger),
+    appHosting: settings.appHosting.name,
+    networkManagement: settings.networkManagement.name,
+  });
+}
+
+/** ClusterRoles for people and outside systems. The cluster's owner binds them. */
+export class PeopleRolesChart extends Chart {
+  constructor(scope: Construct, id: string, settings: Settings) {
+    super(scope, id, { labels: commonLabels(settings) });
+    for (const [role, rules] of Object.entries(peopleRoles(settings))) {
+      const annotations =
+        role === 'installer' ? { [ANNOTATION.lockedIdentities]: lockedIdentities(settings) } : {};
+      new k8s.KubeClusterRole(this, role, {
+        metadata: { name: `${settings.name}-${role}`, annotations },
+        rules,
+      });
+    }
+  }
+}
