@@ -3,6 +3,8 @@ import type { ObjectKey } from '../../shared/kube/objects.ts';
 import { LEDGER_KEY } from '../../shared/resources/ledger.ts';
 import { ANNOTATION, LABEL } from '../../shared/resources/names.ts';
 import { POLICY_KEY } from '../../shared/resources/policy.ts';
+import { FACTS_FINALIZER, trustBoundaries } from '../../shared/resources/trust-boundary.ts';
+import { HASH } from './devices.ts';
 import { annotations, east, EAST, labels, send, settings, SYSTEM, type Fence } from './fence.ts';
 
 const edit = (key: ObjectKey, patch: object) => send.patch(configMaps, key, patch);
@@ -158,42 +160,62 @@ export function describeGovernance(fence: Fence) {
 }
 
 export function describeRecords(fence: Fence) {
-  const verdict = { namespace: SYSTEM, name: `yard-verdict-${EAST}` };
-  const access = { namespace: SYSTEM, name: `yard-access-${EAST}` };
+  const boundary = { namespace: SYSTEM, name: EAST };
+  const shared = { message: 'Fine', installation: 'i', breaches: 0 };
+  const audit = {
+    ...shared,
+    result: 'Passed',
+    digest: HASH,
+    observedGeneration: 1,
+    findings: [],
+    faults: [],
+    legacyAccount: false,
+  };
+  const access = {
+    ...shared,
+    phase: 'Bound',
+    profiles: { appHosting: 'readWrite', networkManagement: 'readOnly' },
+    granted: {},
+  };
   const page = (name: string, immutable: boolean) =>
     create({ ...east(name), labels: { [LABEL.campaignUid]: 'c' } }, { immutable });
   const write = (key: ObjectKey) => edit(key, { data: { state: 'x' } });
 
   beforeAll(async () => {
-    await fence.do('audit', create(verdict));
-    await fence.do('access', create(access));
+    await fence.do(
+      'audit',
+      send.create(trustBoundaries, {
+        metadata: { ...boundary, finalizers: [FACTS_FINALIZER] },
+        spec: {},
+      }),
+    );
     await fence.do('campaign', page('page', true));
   });
 
   fence.refuses(
-    'an edited verdict',
-    /Only the audit writes its verdict/,
-    ['admin', write(verdict)],
+    'a verdict from anyone but the audit',
+    /Only the audit writes status.audit/,
+    [['admin', 'access', 'ledger'], send.status(trustBoundaries, boundary, { audit })],
     'audit',
   );
   fence.refuses(
-    'a forged verdict',
-    /Only the audit writes its verdict/,
-    ['admin', create({ ...verdict, name: 'yard-verdict-north' })],
-    'audit',
-  );
-  fence.refuses(
-    'deleting a verdict',
-    /Only the audit writes its verdict/,
-    ['editor', remove(verdict)],
-    'audit',
-    'installer',
-  );
-  fence.refuses(
-    'an edited access record',
-    /Only the access function writes/,
-    ['admin', write(access)],
+    'an access record from anyone else',
+    /only the access function status.access/,
+    [['admin', 'audit'], send.status(trustBoundaries, boundary, { access })],
     'access',
+  );
+  fence.refuses(
+    'deleting a TrustBoundary',
+    /Only the installer deletes/,
+    [['editor', 'access'], send.delete(trustBoundaries, boundary)],
+    'installer',
+    ['ledger', send.patch(trustBoundaries, boundary, { spec: { auditRequest: 2 } })],
+  );
+  fence.refuses(
+    "removing a TrustBoundary's finalizer",
+    /keeps facts/,
+    ['editor', send.patch(trustBoundaries, boundary, { metadata: { finalizers: [] } })],
+    'audit',
   );
   fence.refuses(
     'an edited checkpoint',

@@ -2,6 +2,7 @@ import { DUTY_REACH, workerRoleName } from '../../fleet/worker-roles.ts';
 import { LABEL } from '../../resources/names.ts';
 import { WORKER_DUTIES } from '../../runtime/definition.ts';
 import type { Settings } from '../../runtime/settings.ts';
+import { LEGACY_ACCOUNT } from '../subjects.ts';
 import { COLLECTOR, USERNAME, type Callers } from './callers.ts';
 import {
   all,
@@ -19,8 +20,6 @@ import {
   UPDATING,
 } from './cel.ts';
 import { match, type Guard } from './guard.ts';
-
-const LEGACY_ACCOUNT = 'cisco-virtual-kubelet';
 
 export function accountGuards(settings: Settings, callers: Callers): Guard[] {
   return [

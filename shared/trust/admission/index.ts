@@ -1,5 +1,6 @@
 import type { Settings } from '../../runtime/settings.ts';
 import { accountGuards } from './accounts.ts';
+import { boundaryGuards } from './boundaries.ts';
 import { Callers } from './callers.ts';
 import { deviceGuards } from './devices.ts';
 import { governanceGuards } from './governance.ts';
@@ -29,6 +30,7 @@ const CONCERNS = [
   upgradeGuards,
   governanceGuards,
   recordGuards,
+  boundaryGuards,
   accountGuards,
   workloadGuards,
 ];

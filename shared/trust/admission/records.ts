@@ -11,7 +11,6 @@ import {
   field,
   label,
   literal,
-  NAME,
   NAMESPACE,
   not,
   unchanged,
@@ -22,43 +21,23 @@ import { match, type Guard } from './guard.ts';
 
 const WRITES = [match('v1', ['configmaps'], 'CREATE', 'UPDATE', 'DELETE')];
 
-/** The ConfigMaps in which functions keep state: the checkpoint, verdicts, access records and plan pages. */
+/** The ConfigMaps in which functions keep state: the checkpoint and the pages of plans. */
 export function recordGuards(settings: Settings, callers: Callers): Guard[] {
-  const { name, systemNamespace, deviceNamespaces } = settings;
-  const named = (kind: string): string =>
-    all(
-      `${NAMESPACE} == ${literal(systemNamespace)}`,
-      `${NAME}.startsWith(${literal(`${name}-${kind}-`)})`,
-    );
-  const [verdict, access] = [named('verdict'), named('access')];
+  const { deviceNamespaces } = settings;
   const checkpoint = isObject(settings.checkpoint);
-  const retiring = all(DELETING, callers.installer);
   const page = any(
     `${label('oldObject', LABEL.campaignUid)} != ''`,
     all(CREATING, `${label('object', LABEL.campaignUid)} != ''`),
   );
   return [
     {
-      name: 'records',
+      name: 'checkpoint',
       matches: WRITES,
-      namespaces: [systemNamespace],
-      when: all(any(verdict, access, checkpoint), not(COLLECTOR)),
+      namespaces: [settings.checkpoint.namespace],
+      when: all(checkpoint, not(COLLECTOR)),
       variables: diffs('content'),
       rules: [
         {
-          deny: verdict,
-          unless: any(callers.is('audit'), retiring),
-          message:
-            'Only the audit writes its verdict. Remove the grant that the finding names, and the verdict follows.',
-        },
-        {
-          deny: access,
-          unless: any(callers.is('access'), retiring),
-          message:
-            'Only the access function writes its record. Change accessMode in switchyard.yaml, and apply the manifests.',
-        },
-        {
-          deny: checkpoint,
           unless: any(
             callers.is('bridge'),
             all(UPDATING, unchanged('content')),
@@ -102,8 +81,6 @@ export function recordGuards(settings: Settings, callers: Callers): Guard[] {
           unless: any(
             all(callers.is('ledger'), any(isObject(settings.policy), isObject(settings.ledger))),
             all(callers.is('bridge'), checkpoint),
-            all(callers.is('audit'), verdict),
-            all(callers.is('access'), access),
             all(callers.is('campaign'), `${NAMESPACE} in ${literal(deviceNamespaces)}`, page),
           ),
           message: "This ConfigMap is not this account's. Leave it to its owner.",
