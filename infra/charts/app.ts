@@ -1,4 +1,4 @@
-import { App, type Chart } from 'cdk8s';
+import { App } from 'cdk8s';
 import { AdmissionChart } from './admission.ts';
 import type { Installation } from './config/installation.ts';
 import { CrdChart } from './crds.ts';
@@ -7,17 +7,17 @@ import { PeopleRolesChart } from './people-roles.ts';
 import { RbacChart } from './rbac.ts';
 import { WorkloadChart } from './workloads.ts';
 
-/** Each chart depends on the one before, which numbers the files in the order that `kubectl apply` needs. */
+/**
+ * The numbers put the files in the order that `kubectl apply` needs. Chart dependencies would too,
+ * but cdk8s expands those to every pair of objects, which then takes most of the time of a synth.
+ */
 export function switchyardApp(installation: Installation, outdir?: string): App {
   const app = new App({ outdir });
-  const charts: Chart[] = [
-    new CrdChart(app, 'crds'),
-    new FoundationChart(app, 'foundation', installation),
-    new RbacChart(app, 'rbac', installation.settings),
-    new PeopleRolesChart(app, 'people-roles', installation.settings),
-    new AdmissionChart(app, 'admission', installation.settings),
-    new WorkloadChart(app, 'workloads', installation),
-  ];
-  charts.forEach((chart, index) => chart.addDependency(...charts.slice(0, index)));
+  new CrdChart(app, '0000-crds');
+  new FoundationChart(app, '0001-foundation', installation);
+  new RbacChart(app, '0002-rbac', installation.settings);
+  new PeopleRolesChart(app, '0003-people-roles', installation.settings);
+  new AdmissionChart(app, '0004-admission', installation.settings);
+  new WorkloadChart(app, '0005-workloads', installation);
   return app;
 }

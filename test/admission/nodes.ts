@@ -337,13 +337,13 @@ export function describePods(fence: Fence) {
   );
   fence.refuses("deleting a peer's terminating Pod", notItsOwn, ['app', finish('peer')], 'westApp');
   fence.refuses(
-    'deleting Pods as a collection',
+    'deleting a live Pod in a collection',
     /only finishes the deletion/,
     [
       'app',
       {
         ...send.delete(pods, { namespace: 'default' }),
-        query: { dryRun: 'All', fieldSelector: 'metadata.name=ending' },
+        query: { dryRun: 'All', fieldSelector: 'metadata.name=live' },
       },
     ],
     'editor',

@@ -17,7 +17,7 @@ export const THROUGH_STATUS = `${SUBRESOURCE} == 'status'`;
 export const NAMESPACE = 'request.namespace';
 export const NAMESPACE_IS_ENDING = "namespaceObject.?status.?phase.orValue('') == 'Terminating'";
 
-/** Not `request.name`, which is empty when a whole collection is deleted. */
+/** The object's own name, which a request for a collection or with generateName does not give. */
 export const NAME = `(${DELETING} ? oldObject : object).metadata.name`;
 
 type Version = 'object' | 'oldObject';

@@ -63,12 +63,9 @@ function podWriters(callers: Callers): Guard {
       },
       {
         deny: all('variables.worker', DELETING),
-        unless: all(
-          `${field('oldObject', 'metadata.deletionTimestamp')} != ''`,
-          "request.?name.orValue('') != ''",
-        ),
+        unless: `${field('oldObject', 'metadata.deletionTimestamp')} != ''`,
         message:
-          'A worker only finishes the deletion of a terminating Pod, by name. Wait for its owner to delete it.',
+          'A worker only finishes the deletion of a terminating Pod. Wait for its owner to delete it.',
       },
       {
         deny: callers.is('access'),
