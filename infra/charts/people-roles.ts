@@ -69,7 +69,9 @@ export class PeopleRolesChart extends Chart {
     super(scope, id, { labels: commonLabels(settings) });
     for (const [role, rules] of Object.entries(peopleRoles(settings))) {
       const annotations =
-        role === 'installer' ? { [ANNOTATION.lockedIdentities]: lockedIdentities(settings) } : {};
+        role === 'installer'
+          ? { [ANNOTATION.lockedIdentities]: lockedIdentities(settings) }
+          : undefined;
       new k8s.KubeClusterRole(this, role, {
         metadata: { name: `${settings.name}-${role}`, annotations },
         rules,

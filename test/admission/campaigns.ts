@@ -6,6 +6,7 @@ import { east, labels, send, type Fence } from './fence.ts';
 const AT = '2030-01-01T00:00:00Z';
 const signed = (requestedBy: string) => ({ requestedBy, requestedAt: AT });
 const approval = (approvedBy: string) => ({ planHash: HASH, approvedBy, approvedAt: AT });
+const receipts = [{ deviceUID: 'd', upgradeUID: 'u', receiptHash: HASH }];
 const recovery = (by: string) => ({
   device: 'one',
   action: 'Skip',
@@ -59,7 +60,7 @@ export function describeRollouts(fence: Fence) {
     await fence.do(
       'campaign',
       edit({ metadata: { finalizers: [FINALIZER.rollout] } }),
-      send.status(rollouts, east('spring'), { frozenPlan }),
+      send.status(rollouts, east('spring'), { frozenPlan, receipts, phase: 'Cancelled' }),
     );
     await fence.do(
       'admin',
@@ -84,11 +85,11 @@ export function describeRollouts(fence: Fence) {
     control: ['controller', (by: string) => ({ revision: 1, pause: true, ...signed(by) })],
     activationApproval: [
       'activator',
-      (by: string) => ({ ...approval(by), receipts: [], notBefore: AT, notAfter: AT }),
+      (by: string) => ({ ...approval(by), receipts, notBefore: AT, notAfter: AT }),
     ],
     preparationInvalidation: [
       'recoverer',
-      (by: string) => ({ planHash: HASH, receipts: [], reason: 'Cancelled', ...signed(by) }),
+      (by: string) => ({ planHash: HASH, receipts, reason: 'Cancelled', ...signed(by) }),
     ],
     gate: ['gatekeeper', (by: string) => ({ hold: true, ...signed(by) })],
     recoveries: ['recoverer', (by: string) => [recovery(by)]],
@@ -111,8 +112,8 @@ export function describeRollouts(fence: Fence) {
       [[holder, 'admin'], request('someone-else')],
       [holder, request(holder)],
     );
-    // The schema itself refuses a new rollout with an approval or a control request.
-    if (key === 'approval' || key === 'control') continue;
+    // The schema itself refuses a new rollout with any of the others.
+    if (key !== 'gate' && key !== 'recoveries') continue;
     fence.refuses(
       `a new rollout with spec.${key}`,
       /A new rollout carries no/,
