@@ -1,0 +1,47 @@
+import { z } from 'zod';
+import { printable } from './remote-text.ts';
+
+export const APP_CONFIG_PATH = '/restconf/data/Cisco-IOS-XE-app-hosting-cfg:app-hosting-cfg-data';
+export const APP_STATE_PATH = '/restconf/data/Cisco-IOS-XE-app-hosting-oper:app-hosting-oper-data';
+
+// An empty list is left out of a reply.
+const list = <T>(entry: z.ZodType<T>): z.ZodType<T[]> => z.array(entry).default([]);
+const text = z.string().transform((value) => printable(value));
+const amount = z.union([z.string().regex(/^\d+$/).transform(Number), z.number().nonnegative()]);
+
+export const appConfigSchema = z.object({
+  apps: z
+    .object({
+      app: list(
+        z.object({
+          'application-name': text,
+          'run-optss': z
+            .object({ 'run-opts': list(z.object({ 'line-run-opts': z.string().default('') })) })
+            .optional(),
+        }),
+      ),
+    })
+    .optional(),
+});
+
+const quota = list(z.object({ name: text.optional(), quota: amount.optional() }));
+
+export const appStateSchema = z.object({
+  app: list(
+    z.object({
+      name: text,
+      'pkg-policy': text.optional(),
+      details: z.object({ state: text.optional() }).optional(),
+      'network-interfaces': z
+        .object({ 'network-interface': list(z.object({ 'ipv4-address': text.optional() })) })
+        .optional(),
+    }),
+  ),
+  'app-resources': list(
+    z.object({
+      cpu: list(z.object({ 'quota-unit': amount.optional() })),
+      memory: quota,
+      'storage-device': quota,
+    }),
+  ),
+});

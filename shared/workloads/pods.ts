@@ -1,0 +1,34 @@
+import { findCondition } from '../conditions/conditions.ts';
+import type { Selection } from '../kube/client.ts';
+import type { Pod } from '../kube/kinds.ts';
+
+/** `apps` sets this Pod condition to False when it refuses a Pod, and never takes that back. */
+export const ACCEPTED_CONDITION = 'switchyard.dev/Accepted';
+
+/** A Pod on a switch carries no mark of ours: its `spec.nodeName` alone says where it is. */
+export function podsOn(nodeName: string): Selection {
+  return { fieldSelector: `spec.nodeName=${nodeName}` };
+}
+
+export function controllerKindOf({ metadata }: Pod): string | undefined {
+  return metadata.ownerReferences?.find((owner) => owner.controller)?.kind;
+}
+
+export function isDaemonPod(pod: Pod): boolean {
+  return controllerKindOf(pod) === 'DaemonSet';
+}
+
+/** `apps` reports these phases only once the switch no longer has the Pod's applications. */
+export function hasEnded({ status }: Pod): boolean {
+  return status?.phase === 'Succeeded' || status?.phase === 'Failed';
+}
+
+/** A refused Pod that has a controller stays Pending, since a failed one would be made again. */
+export function isRefused(pod: Pod): boolean {
+  return isDaemonPod(pod) || findCondition(pod, ACCEPTED_CONDITION)?.status === 'False';
+}
+
+/** Whether the Pod runs on its switch, or yet may. No other Pod stands in the way of a reboot. */
+export function isWorkload(pod: Pod): boolean {
+  return !hasEnded(pod) && !isRefused(pod);
+}
