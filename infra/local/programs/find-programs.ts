@@ -46,7 +46,11 @@ export async function findPrograms(options: FindOptions = {}): Promise<Programs>
   return paths as Record<Program, string>;
 }
 
-function cacheRoot({ SWITCHYARD_CACHE_DIR, XDG_CACHE_HOME, HOME }: NodeJS.ProcessEnv): string {
+export function cacheRoot({
+  SWITCHYARD_CACHE_DIR,
+  XDG_CACHE_HOME,
+  HOME,
+}: NodeJS.ProcessEnv): string {
   if (SWITCHYARD_CACHE_DIR) return resolve(SWITCHYARD_CACHE_DIR);
   if (XDG_CACHE_HOME) return resolve(XDG_CACHE_HOME, 'switchyard');
   return resolve(HOME ?? homedir(), '.cache', 'switchyard');
