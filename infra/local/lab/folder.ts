@@ -12,6 +12,7 @@ export interface LabDescription {
   readonly systemNamespace: string;
   readonly deviceNamespace: string;
   readonly appNamespace: string;
+  readonly appImage: string;
   readonly policy: string;
   readonly ledger: string;
   readonly brokerUrl: string;

@@ -11,6 +11,7 @@ import { lockDirectory } from '../processes/directory-lock.ts';
 import { findPrograms } from '../programs/find-programs.ts';
 import { startRunner, type Runner } from '../runner/runner.ts';
 import type { SimulatorDescription, Timings } from '../simulator/simulator.ts';
+import { APP_IMAGE } from '../simulator/switch/app-host.ts';
 import { APP_NAMESPACE, labInstallation } from './config.ts';
 import {
   applyManifests,
@@ -175,6 +176,7 @@ async function assemble(options: LabOptions, keep: Keep): Promise<Omit<Lab, 'sto
     systemNamespace: settings.systemNamespace,
     deviceNamespace,
     appNamespace: APP_NAMESPACE,
+    appImage: APP_IMAGE,
     policy: settings.policy.name,
     ledger: settings.ledger.name,
     brokerUrl: runner.brokerUrl(settings.systemNamespace, settings.name),

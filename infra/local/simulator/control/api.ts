@@ -91,9 +91,9 @@ export function createControlApi(controls: Controls): Express {
   return app;
 }
 
-function summarize({ record }: SimulatedSwitch): DeviceSummary {
+function summarize({ record, apps }: SimulatedSwitch): DeviceSummary {
   const { name, up, reboots, transfers } = record;
-  return { name, up, version: record.active.version, reboots, transfers, apps: [] };
+  return { name, up, version: record.active.version, reboots, transfers, apps: apps.names };
 }
 
 function parseFaults<T>(

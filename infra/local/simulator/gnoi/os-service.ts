@@ -88,7 +88,7 @@ function refuseActivation(
       detail: 'No installed package has exactly this version',
     };
   }
-  if (device.has('unsaved-config')) {
+  if (device.isUnsaved) {
     return {
       type: 'UNSPECIFIED',
       detail: 'System configuration has been modified. Save it, then activate again.',

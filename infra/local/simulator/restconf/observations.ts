@@ -65,7 +65,7 @@ function hardware(device: SimulatedSwitch): object {
       'current-time': timestamp(Date.now()),
       'boot-time': timestamp(bootedAt),
       'last-reboot-reason': reboots === 0 ? 'PowerOn' : 'Image Install',
-      'unsaved-config': device.has('unsaved-config'),
+      'unsaved-config': device.isUnsaved,
     },
   };
 }

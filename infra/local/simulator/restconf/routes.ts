@@ -1,18 +1,13 @@
 import type { Subtree } from '../switch/faults.ts';
 import type { SimulatedSwitch } from '../switch/switch.ts';
+import { routeAppHosting } from './app-hosting.ts';
 import { OBSERVATIONS } from './observations.ts';
-
-export interface Reply {
-  status: number;
-  body?: object;
-}
+import { errorReply, NOT_FOUND, type Reply } from './reply.ts';
 
 interface Route {
   method: string;
   answer(device: SimulatedSwitch): Reply;
 }
-
-const NOT_FOUND = errorReply(404, 'invalid-value', 'No data exists at this path');
 
 const ROUTES = new Map<string, Route>([
   ...Object.entries(OBSERVATIONS).map(([subtree, { module, path }]): [string, Route] => [
@@ -23,16 +18,19 @@ const ROUTES = new Map<string, Route>([
 ]);
 
 /** Answers a request that has passed the login check. `path` is already decoded. */
-export function route(device: SimulatedSwitch, method: string, path: string): Reply {
+export function route(
+  device: SimulatedSwitch,
+  method: string,
+  path: string,
+  body?: unknown,
+): Reply {
+  const hosting = routeAppHosting(device, `${method} ${path}`, body);
+  if (hosting && method !== 'GET') void device.advance();
+  if (hosting) return hosting;
   const found = ROUTES.get(path.replace(/\/$/, ''));
   if (!found) return NOT_FOUND;
   if (found.method === method) return found.answer(device);
   return errorReply(405, 'operation-not-supported', `Use ${found.method}`);
-}
-
-export function errorReply(status: number, tag: string, message: string): Reply {
-  const error = { 'error-type': 'application', 'error-tag': tag, 'error-message': message };
-  return { status, body: { 'ietf-restconf:errors': { error: [error] } } };
 }
 
 function observe(device: SimulatedSwitch, subtree: Subtree): Reply {

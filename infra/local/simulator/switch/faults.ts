@@ -43,6 +43,17 @@ export const FAULTS = {
   'lldp-down-after-boot': 'Has no LLDP neighbours after a boot.',
   'skewed-clock': 'Every time that it reports is three hours behind.',
 
+  'foreign-app': 'Runs `guestshell`, which no Pod owns. Any request to change it removes it.',
+  'app-unsigned': 'Every package has an invalid policy, and cannot be activated.',
+  'app-state-unreadable': 'Reading the state of applications gets 500.',
+  'app-state-partial': 'The state of applications has an entry with no name.',
+  'app-no-address': 'Running applications report the address 0.0.0.0.',
+  'apps-exit': 'Every running application is STOPPED, at once. This spends the fault.',
+  'apps-crash': 'Every running application is in ERROR, at once. This spends the fault.',
+  'apps-vanish':
+    'Every running application is gone but for its configuration. This spends the fault.',
+  'power-cycle': 'Reboots without an Activate. This spends the fault.',
+
   'dual-supervisor': 'Has a standby supervisor. One Install and one Activate cover both.',
   'individual-supervisor-install': 'Has a standby that takes its own Install and Activate.',
   'standby-unavailable': 'Has a standby, which is UNAVAILABLE.',
@@ -67,7 +78,19 @@ export const INSTALL_ERRORS = [
 export const INSTALL_STAGES = ['early', 'midway', 'late'] as const;
 const SUBTREES = ['hardware', 'filesystem', 'install', 'interfaces', 'bgp', 'lldp'] as const;
 const ABSENCES = ['404', '204', 'empty'] as const;
+export const APP_RPCS = [
+  'install',
+  'activate',
+  'start',
+  'stop',
+  'deactivate',
+  'uninstall',
+] as const;
+const APP_STEPS = ['configure', 'copy', ...APP_RPCS, 'unconfigure'] as const;
+const APP_OUTCOMES = ['fails', 'ignored', 'hangs'] as const;
 
+export type AppRpc = (typeof APP_RPCS)[number];
+export type AppStep = (typeof APP_STEPS)[number];
 export type InstallErrorType = (typeof INSTALL_ERRORS)[number];
 export type InstallStage = (typeof INSTALL_STAGES)[number];
 export type Subtree = (typeof SUBTREES)[number];
@@ -77,11 +100,14 @@ export type Fault =
   /** Install ends with this error and status OK: before, during or after the transfer. */
   | `install-error:${InstallErrorType}:${InstallStage}`
   /** A RESTCONF subtree gives 404, 204, or 200 with its lists left out. */
-  | `absent:${Subtree}:${(typeof ABSENCES)[number]}`;
+  | `absent:${Subtree}:${(typeof ABSENCES)[number]}`
+  /** A step of app hosting is refused, accepted and not taken, or never ends. */
+  | `app:${AppStep}:${(typeof APP_OUTCOMES)[number]}`;
 
 const FAMILIES = {
   'install-error': [INSTALL_ERRORS, INSTALL_STAGES],
   absent: [SUBTREES, ABSENCES],
+  app: [APP_STEPS, APP_OUTCOMES],
 } as const;
 
 const ALL = new Set([

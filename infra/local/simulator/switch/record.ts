@@ -1,3 +1,4 @@
+import type { AppsRecord } from './app-host.ts';
 import type { Fault } from './faults.ts';
 import type { Timings } from './timings.ts';
 import { FACTORY_VERSION } from './versions.ts';
@@ -35,6 +36,7 @@ export interface SwitchRecord {
   /** The faults that were set at the last boot and have not been removed since. */
   bootFaults: Fault[];
   timings: Partial<Timings>;
+  apps?: AppsRecord;
 }
 
 export interface TimelineEntry {
@@ -48,7 +50,10 @@ export interface TimelineEntry {
     | 'up'
     | 'standby-down'
     | 'standby-up'
-    | 'save-config';
+    | 'save-config'
+    | 'app-running'
+    | 'app-stopped';
+  app?: string;
 }
 
 const INITIAL_UPTIME_MS = 30 * 86_400_000;

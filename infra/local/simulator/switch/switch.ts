@@ -1,3 +1,4 @@
+import { AppHost, emptyAppsRecord } from './app-host.ts';
 import { STANDBY_FAULTS, type Fault } from './faults.ts';
 import type { Supervisor, SwitchRecord, TimelineEntry } from './record.ts';
 import { addPackage, bootSupervisor } from './supervisor.ts';
@@ -36,6 +37,7 @@ const ROUGH_REBOOT: Reachability[] = ['silent', 'refusing', 'starting'];
 export class SimulatedSwitch {
   readonly record: SwitchRecord;
   readonly ports: Ports;
+  readonly apps: AppHost;
   install?: RunningInstall;
   readonly #surroundings: Surroundings;
   #reachability: Reachability = 'refusing';
@@ -45,6 +47,8 @@ export class SimulatedSwitch {
   constructor(record: SwitchRecord, surroundings: Surroundings) {
     this.record = record;
     this.#surroundings = surroundings;
+    record.apps ??= emptyAppsRecord();
+    this.apps = new AppHost(record.apps, this, (event, app) => this.#log(event, app));
     this.ports = surroundings.createPorts(this);
   }
 
@@ -68,6 +72,10 @@ export class SimulatedSwitch {
       this.has('standby-unavailable') ||
       this.bootedWith('standby-unavailable-after-boot');
     return unavailable ? 'unavailable' : 'ready';
+  }
+
+  get isUnsaved(): boolean {
+    return this.has('unsaved-config') || this.apps.record.unsaved;
   }
 
   has(fault: Fault): boolean {
@@ -102,9 +110,21 @@ export class SimulatedSwitch {
     if (faults.includes('erase-staged-images')) {
       for (const each of [record.active, record.standby]) each.packages = [each.version];
     }
+    if (this.spendFault('apps-exit')) this.apps.endAll('STOPPED');
+    if (this.spendFault('apps-crash')) this.apps.endAll('ERROR');
+    if (this.spendFault('apps-vanish')) this.apps.endAll();
+    if (this.spendFault('power-cycle'))
+      record.reboot ??= { phase: 'pending', since: Date.now(), queued: 0 };
     record.bootFaults = record.bootFaults.filter((fault) => this.has(fault));
     if (standbyWasHeld && !this.has('standby-old-version-after-boot')) this.#bootStandby();
     return this.advance();
+  }
+
+  /** Removes a fault, and says whether it was set. */
+  spendFault(spent: Fault): boolean {
+    const had = this.has(spent);
+    this.record.faults = this.record.faults.filter((fault) => fault !== spent);
+    return had;
   }
 
   setTimings(timings: Partial<Timings>): Promise<void> {
@@ -113,7 +133,8 @@ export class SimulatedSwitch {
   }
 
   saveConfig(): void {
-    this.record.faults = this.record.faults.filter((fault) => fault !== 'unsaved-config');
+    this.spendFault('unsaved-config');
+    this.apps.save();
     this.#log('save-config');
   }
 
@@ -166,7 +187,11 @@ export class SimulatedSwitch {
   async advance(): Promise<void> {
     if (this.#stopped) return;
     const now = Date.now();
-    const next = Math.min(this.#advanceStandby(now), this.#advanceReboot(now));
+    const next = Math.min(
+      this.#advanceStandby(now),
+      this.#advanceReboot(now),
+      this.apps.advance(now),
+    );
     clearTimeout(this.#timer);
     if (next < Infinity) this.#wakeIn(next - now);
 
@@ -192,6 +217,7 @@ export class SimulatedSwitch {
       if (!record.up && this.#reachability === 'serving') return now + 1;
       record.reboot = { ...reboot, phase: 'down', since: now };
       record.reboots += 1;
+      this.apps.powerOff();
       return now;
     }
     if (elapsed < timings.rebootMs) {
@@ -224,6 +250,7 @@ export class SimulatedSwitch {
     record.bootedAt = now;
     record.bootFaults = [...record.faults];
     bootSupervisor(record.active, record.faults);
+    this.apps.boot();
     this.#bootStandby();
   }
 
@@ -264,9 +291,14 @@ export class SimulatedSwitch {
     if (!this.#stopped) this.#timer = setTimeout(() => void this.advance(), Math.ceil(delayMs));
   }
 
-  #log(event: TimelineEntry['event']): void {
+  #log(event: TimelineEntry['event'], app?: string): void {
     if (this.#stopped) return;
-    this.#surroundings.log({ at: Date.now(), device: this.record.name, event });
+    this.#surroundings.log({
+      at: Date.now(),
+      device: this.record.name,
+      event,
+      ...(app && { app }),
+    });
     this.#save();
   }
 

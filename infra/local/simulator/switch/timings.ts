@@ -12,6 +12,10 @@ const timingsSchema = z.strictObject({
   activateMs: duration,
   /** The length of the outage. */
   rebootMs: duration,
+  /** How long an application is INSTALLING. */
+  appInstallMs: duration,
+  /** Each other change of an application's state, and its wait for an address. */
+  appStepMs: duration,
 });
 
 export const timingOverridesSchema = timingsSchema.partial();
@@ -23,4 +27,6 @@ export const DEFAULT_TIMINGS: Timings = {
   installMs: 300,
   activateMs: 300,
   rebootMs: 2000,
+  appInstallMs: 300,
+  appStepMs: 20,
 };
