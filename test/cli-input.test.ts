@@ -17,7 +17,7 @@ describe('bad input to the command', () => {
     ['up --dir ', 'Give a path'],
     ['up --dir lab --devices 2.5', 'whole number from 0 to 5000'],
     ['up --dir lab --devices 5001', 'whole number from 0 to 5000'],
-    ['up --dir lab --modules onboarding', 'no modules'],
+    ['up --dir lab --modules onbording', 'no module "onbording"'],
     ['up --dir lab --config absent.yaml', 'no such file'],
     ['up --dir lab --config typo.yaml', 'did you mean deviceNamespaces?'],
     ['up --dir typo.yaml', 'is a file'],

@@ -9,6 +9,7 @@ import { isTrue } from '../shared/conditions/conditions.ts';
 import { leases, serviceAccounts } from '../shared/kube/kinds.ts';
 import { devices } from '../shared/resources/kinds.ts';
 import { LABEL, NODE_LEASE_NAMESPACE } from '../shared/resources/names.ts';
+import { activeIn } from '../shared/runtime/modules.ts';
 import { startEventSink, type EventSink, type SunkEvent } from './support/event-sink.ts';
 import { eventually } from './support/eventually.ts';
 import { useLab } from './support/lab.ts';
@@ -40,7 +41,7 @@ beforeAll(async () => {
 afterAll(() => sink.close());
 
 test('one apply to a clean cluster establishes every CRD', async () => {
-  for (const { resource, shortName } of CUSTOM_RESOURCES) {
+  for (const { resource, shortName } of activeIn(bench.lab.settings, CUSTOM_RESOURCES)) {
     const name = `${resource.plural}.${resource.apiVersion.split('/')[0]}`;
     const crd = JSON.parse(await run('get', 'crd', name, '-o', 'json'));
     expect(isTrue(crd, 'Established')).toBe(true);

@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError } from 'commander';
 import { DEFAULT_FLEET_SIZE, MAX_FLEET_SIZE } from '../../infra/local/lab/fleet.ts';
+import { MODULES, type ModuleName } from '../../shared/runtime/modules.ts';
 import { untilInterrupted } from '../interrupt.ts';
 import type { UpOptions } from '../lab/up.ts';
 import { path, wholeNumberBetween } from '../options.ts';
@@ -15,7 +16,11 @@ export function upCommand(): Command {
     )
     .option('--no-enroll', 'start the switches, but create no CiscoDevice')
     .option('--config <file>', 'a configuration file, such as switchyard.yaml', path)
-    .option('--modules <names>', 'modules to turn on, separated by commas', refuseModules)
+    .option(
+      '--modules <names>',
+      `modules to turn on, separated by commas: ${MODULES.join(', ')}`,
+      moduleNames,
+    )
     .action(async (options: UpOptions) => {
       await untilInterrupted(async (signal) => {
         const { up } = await import('../lab/up.ts');
@@ -24,7 +29,17 @@ export function upCommand(): Command {
     });
 }
 
-function refuseModules(names: string): string[] {
-  if (names === '') return [];
-  throw new InvalidArgumentError('This version has no modules. Leave the option out.');
+function moduleNames(names: string): ModuleName[] {
+  return names
+    .split(',')
+    .map((name) => name.trim())
+    .filter(Boolean)
+    .map((name) => {
+      const known = MODULES.find((module) => module === name);
+      if (!known)
+        throw new InvalidArgumentError(
+          `There is no module "${name}". Use ${MODULES.join(' or ')}.`,
+        );
+      return known;
+    });
 }

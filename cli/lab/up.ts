@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Lab } from '../../infra/local/lab/lab.ts';
+import type { ModuleName } from '../../shared/runtime/modules.ts';
 import { awaitEnrollment } from './enrollment.ts';
 import { CAMPAIGN_FILE, exampleCampaign, OWN_CAMPAIGN } from './example-campaign.ts';
 import { untilAborted, withLab } from './session.ts';
@@ -11,13 +12,22 @@ export interface UpOptions {
   readonly devices?: number;
   readonly enroll: boolean;
   readonly config?: string;
+  readonly modules?: readonly ModuleName[];
 }
 
 /** Standard output carries the `ready` line alone, for scripts to wait on. */
 export function up(options: UpOptions, interrupted: AbortSignal): Promise<void> {
-  const { dir, devices: fleet, enroll, config: configFile } = options;
+  const { dir, devices: fleet, enroll, config: configFile, modules } = options;
   const say = (message: string): void => console.error(message);
-  const labOptions = { dir, fleet, enroll, configFile, signal: interrupted, onProgress: say };
+  const labOptions = {
+    dir,
+    fleet,
+    enroll,
+    configFile,
+    modules,
+    signal: interrupted,
+    onProgress: say,
+  };
   return withLab(labOptions, async (lab, signal) => {
     const size = lab.description.devices.length;
     if (fleet !== undefined && fleet < size)

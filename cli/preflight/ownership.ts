@@ -4,6 +4,7 @@ import type { KubeClient } from '../../shared/kube/client.ts';
 import * as kinds from '../../shared/kube/kinds.ts';
 import { apiGroupOf, formatKey } from '../../shared/kube/objects.ts';
 import { LABEL } from '../../shared/resources/names.ts';
+import { activeIn } from '../../shared/runtime/modules.ts';
 import type { Settings } from '../../shared/runtime/settings.ts';
 import { admissionBindings, admissionPolicies } from '../../shared/trust/kinds.ts';
 import { findPolicies } from '../installation/find.ts';
@@ -11,9 +12,9 @@ import { crds, deployments, KNATIVE_KINDS } from '../installation/kinds.ts';
 import { review, username, type Access } from '../installation/reviews.ts';
 import { fail, pass, type Result } from './result.ts';
 
-export async function checkCrds(client: KubeClient): Promise<Result> {
+export async function checkCrds(client: KubeClient, settings: Settings): Promise<Result> {
   const found = await Promise.all(
-    CUSTOM_RESOURCES.map(({ resource }) =>
+    activeIn(settings, CUSTOM_RESOURCES).map(({ resource }) =>
       client.get(crds, { name: `${resource.plural}.${apiGroupOf(resource)}` }),
     ),
   );

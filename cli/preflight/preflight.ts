@@ -59,7 +59,7 @@ async function installationChecks(client: KubeClient, named?: Settings): Promise
   const deployed = policy && (await readDeployed(client, policy).catch(orNothing));
   const settings = named ?? deployed?.settings ?? loadInstallation(DEFAULT_CONFIG_FILE).settings;
   return {
-    CRDs: () => checkCrds(client),
+    CRDs: () => checkCrds(client, settings),
     'One installation': () => checkSoleInstallation(client, policy),
     'Your rights': () => checkRights(client, settings),
     ...(policy && !deployed

@@ -1,6 +1,7 @@
 import { configMaps, leases } from '../../shared/kube/kinds.ts';
 import type { ObjectKey } from '../../shared/kube/objects.ts';
 import { allow, allowOne, type Permission } from '../../shared/runtime/definition.ts';
+import { activeIn } from '../../shared/runtime/modules.ts';
 import type { Settings } from '../../shared/runtime/settings.ts';
 import {
   admissionKinds,
@@ -16,7 +17,7 @@ import type { WatchedKind } from './watched-kind.ts';
 export const SINK_VARIABLE = 'K_SINK';
 
 export function watchedKinds(settings: Settings): WatchedKind[] {
-  return [
+  return activeIn<WatchedKind>(settings, [
     governanceKind(settings),
     deviceKind(settings),
     nodeKind,
@@ -27,7 +28,7 @@ export function watchedKinds(settings: Settings): WatchedKind[] {
     legacyAccountKind(settings),
     ...rbacKinds(settings),
     ...admissionKinds,
-  ];
+  ]);
 }
 
 export function electionLease({ name, systemNamespace }: Settings): Required<ObjectKey> {

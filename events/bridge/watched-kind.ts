@@ -1,5 +1,6 @@
 import type { Selection } from '../../shared/kube/client.ts';
 import type { KubeObject, Resource } from '../../shared/kube/objects.ts';
+import type { ModulePart } from '../../shared/runtime/modules.ts';
 
 /** A second look that an object asks for. */
 export interface Revisit {
@@ -14,7 +15,7 @@ export interface Revisit {
 }
 
 /** What the bridge needs to know about one kind. */
-export interface WatchedKind<T extends KubeObject = KubeObject> {
+export interface WatchedKind<T extends KubeObject = KubeObject> extends ModulePart {
   readonly resource: Resource<T>;
   /** One watch each. */
   readonly selections: readonly Selection[];

@@ -6,6 +6,7 @@ import { parseAllDocuments } from 'yaml';
 import { FUNCTIONS } from '../../functions/index.ts';
 import { ANNOTATION } from '../../shared/resources/names.ts';
 import { POLICY_KEY, policySchema } from '../../shared/resources/policy.ts';
+import { activeIn } from '../../shared/runtime/modules.ts';
 import { switchyardApp } from './app.ts';
 import { parseConfig } from './config/load.ts';
 
@@ -134,7 +135,7 @@ describe('what functions write at run time is left out', () => {
 
 describe('the workloads', () => {
   it('are one for each system function, and one for each worker in each device namespace', () => {
-    for (const { name, duty, workload } of FUNCTIONS) {
+    for (const { name, duty, workload } of activeIn(settings, FUNCTIONS)) {
       const homes = ofKind(workload === 'job' ? 'JobSink' : 'Service')
         .filter(({ metadata }) => metadata.name === `${settings.name}-${name}`)
         .map(({ metadata }) => metadata.namespace);
@@ -161,7 +162,7 @@ describe('the workloads', () => {
   });
 
   it('have Triggers with short names and subscribers that exist', () => {
-    expect(ofKind('Trigger').length).toBeGreaterThan(FUNCTIONS.length);
+    expect(ofKind('Trigger').length).toBeGreaterThan(activeIn(settings, FUNCTIONS).length);
     for (const { metadata, spec } of ofKind('Trigger')) {
       expect(metadata.name).toMatch(/^[a-z][a-z0-9-]{0,61}[a-z0-9]$/);
       expect(find(spec.subscriber.ref.kind, spec.subscriber.ref)).toBeDefined();

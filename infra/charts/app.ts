@@ -13,7 +13,7 @@ import { WorkloadChart } from './workloads.ts';
  */
 export function switchyardApp(installation: Installation, outdir?: string): App {
   const app = new App({ outdir });
-  new CrdChart(app, '0000-crds');
+  new CrdChart(app, '0000-crds', installation.settings);
   new FoundationChart(app, '0001-foundation', installation);
   new RbacChart(app, '0002-rbac', installation.settings);
   new PeopleRolesChart(app, '0003-people-roles', installation.settings);

@@ -17,6 +17,8 @@ import {
   trustBoundaryStatusSchema,
 } from '../../shared/resources/trust-boundary.ts';
 import { upgradeSpecSchema, upgradeStatusSchema } from '../../shared/resources/upgrade.ts';
+import { activeIn, type ModulePart } from '../../shared/runtime/modules.ts';
+import type { Settings } from '../../shared/runtime/settings.ts';
 
 interface Column {
   readonly name: string;
@@ -26,7 +28,7 @@ interface Column {
   readonly priority?: 1;
 }
 
-export interface CustomResource {
+export interface CustomResource extends ModulePart {
   readonly resource: Resource;
   readonly shortName: string;
   readonly description: string;
@@ -153,10 +155,10 @@ export function openApiSchemaOf({
 }
 
 export class CrdChart extends Chart {
-  constructor(scope: Construct, id: string) {
+  constructor(scope: Construct, id: string, settings: Settings) {
     // Preflight tells our CRDs from another controller's by this label.
     super(scope, id, { labels: { [LABEL.partOf]: 'switchyard' } });
-    for (const definition of CUSTOM_RESOURCES) {
+    for (const definition of activeIn(settings, CUSTOM_RESOURCES)) {
       const { resource, shortName, columns, selectableFields } = definition;
       const { kind, plural } = resource;
       const group = apiGroupOf(resource);

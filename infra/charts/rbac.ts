@@ -11,6 +11,7 @@ import {
   type Scope,
   type WorkerDuty,
 } from '../../shared/runtime/definition.ts';
+import { activeIn } from '../../shared/runtime/modules.ts';
 import { mutationLeaseNamespaces, type Settings } from '../../shared/runtime/settings.ts';
 import { commonLabels } from './labels.ts';
 
@@ -24,7 +25,7 @@ export class RbacChart extends Chart {
     super(scope, id, { labels: commonLabels(settings) });
     this.#settings = settings;
     this.#addSystemAccount('bridge', bridgePermissions(settings));
-    for (const definition of FUNCTIONS.filter(({ duty }) => !duty))
+    for (const definition of activeIn(settings, FUNCTIONS).filter(({ duty }) => !duty))
       this.#addSystemAccount(definition.name, definition.permissions(settings));
     for (const duty of WORKER_DUTIES) this.#addWorkerRoles(duty);
     for (const namespace of settings.deviceNamespaces) {
@@ -65,9 +66,9 @@ export class RbacChart extends Chart {
   }
 
   #addWorkerRoles(duty: WorkerDuty): void {
-    const permissions = FUNCTIONS.filter((definition) => definition.duty === duty).flatMap(
-      (definition) => definition.permissions(this.#settings),
-    );
+    const permissions = activeIn(this.#settings, FUNCTIONS)
+      .filter((definition) => definition.duty === duty)
+      .flatMap((definition) => definition.permissions(this.#settings));
     const reaches: readonly unknown[] = DUTY_REACH[duty];
     const stray = permissions.find(({ scope }) => !reaches.includes(reachOf(scope)));
     if (stray)

@@ -6,6 +6,7 @@ import { FUNCTIONS } from '../../functions/index.ts';
 import { accountFor } from '../../shared/fleet/worker-roles.ts';
 import { shortDigestOf } from '../../shared/hashing/digest.ts';
 import type { FunctionDefinition, Subscription } from '../../shared/runtime/definition.ts';
+import { activeIn } from '../../shared/runtime/modules.ts';
 import type { Installation } from './config/installation.ts';
 import {
   Broker,
@@ -43,7 +44,7 @@ export class WorkloadChart extends Chart {
       },
       spec: { delivery: { retry: 8, backoffPolicy: 'exponential', backoffDelay: 'PT0.2S' } },
     });
-    for (const definition of FUNCTIONS) {
+    for (const definition of activeIn(settings, FUNCTIONS)) {
       if (!definition.duty) {
         this.#addFunction(
           definition,

@@ -7,7 +7,7 @@ import type {
   Subscription,
 } from '../../shared/runtime/definition.ts';
 import type { Settings } from '../../shared/runtime/settings.ts';
-import { code, codeList, page, table } from './markdown.ts';
+import { code, codeList, moduleNote, page, table } from './markdown.ts';
 
 const WORKLOADS: Record<FunctionDefinition['workload'], string> = {
   service: 'a Service that scales to zero',
@@ -51,7 +51,7 @@ function sectionOf(definition: FunctionDefinition, settings: Settings): string[]
     : `the system namespace, under the account ${code(`${settings.name}-${name}`)}`;
   return [
     `## ${name}`,
-    `${summary} It runs as ${WORKLOADS[workload]}, in ${home}.`,
+    `${summary} It runs as ${WORKLOADS[workload]}, in ${home}.${moduleNote(definition)}`,
     subscriptionTable(definition.subscriptions(settings)),
     permissionTable(definition.permissions(settings)),
   ];
@@ -60,7 +60,7 @@ function sectionOf(definition: FunctionDefinition, settings: Settings): string[]
 export function functionsPage(settings: Settings): string {
   return page(
     'Functions',
-    "What wakes each function, and what RBAC lets it do. Names are those of the default configuration. A worker's Triggers and its rights in device namespaces cover its own namespace alone.",
+    "What wakes each function, and what RBAC lets it do. Names are those of the default configuration, with every module on. A worker's Triggers and its rights in device namespaces cover its own namespace alone.",
     ...FUNCTIONS.flatMap((definition) => sectionOf(definition, settings)),
     '## The bridge',
     'Watches the API server, and sends hints and facts to the Broker. It runs as a Deployment in the system namespace.',

@@ -1,3 +1,5 @@
+import type { ModulePart } from '../../shared/runtime/modules.ts';
+
 export const code = (text: string): string => `\`${text}\``;
 
 export const codeList = (items: readonly string[]): string => items.map(code).join(', ');
@@ -12,4 +14,8 @@ export function table(head: readonly string[], rows: readonly (readonly string[]
 export function page(title: string, ...blocks: string[]): string {
   const notice = '<!-- Written by `npm run docs`. Change the source, not this file. -->';
   return [notice, `# ${title}`, ...blocks].filter(Boolean).join('\n\n');
+}
+
+export function moduleNote({ module }: ModulePart): string {
+  return module ? ` It belongs to the module ${code(module)}.` : '';
 }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
 import { PACKAGE_ROOT } from '../../shared/package/root.ts';
+import { MODULES } from '../../shared/runtime/modules.ts';
 import { parseConfig } from '../charts/config/load.ts';
 import { CUSTOM_RESOURCES } from '../charts/crds.ts';
 import { eventsPage } from './events.ts';
@@ -11,7 +12,8 @@ export const REFERENCE_DIR = join(PACKAGE_ROOT, 'docs', 'reference');
 
 /** The text of each page of the reference, by path. */
 export async function referencePages(): Promise<Map<string, string>> {
-  const { settings } = parseConfig({}, 'The default configuration');
+  const modules = Object.fromEntries(MODULES.map((name) => [name, { enabled: true }]));
+  const { settings } = parseConfig({ modules }, 'The default configuration');
   const drafts = {
     ...Object.fromEntries(
       CUSTOM_RESOURCES.map((definition) => [

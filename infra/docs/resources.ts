@@ -3,13 +3,13 @@ import { policySchema } from '../../shared/resources/policy.ts';
 import { configSchema } from '../charts/config/schema.ts';
 import { openApiSchemaOf, type CustomResource } from '../charts/crds.ts';
 import { fieldTable, jsonSchemaOf, ruleTable } from './fields.ts';
-import { code, page, table } from './markdown.ts';
+import { code, moduleNote, page, table } from './markdown.ts';
 
 export function resourcePage(definition: CustomResource): string {
   const { resource, shortName, description, columns, spec, status } = definition;
   return page(
     resource.kind,
-    description,
+    description + moduleNote(definition),
     `It is namespaced, in ${code(resource.apiVersion)}. List it with ${code(`kubectl get ${shortName}`)}. A field marked required is required only where its parent is present.`,
     '## Spec',
     fieldTable(jsonSchemaOf(spec), 'spec'),

@@ -1,4 +1,5 @@
 import type { Resource } from '../kube/objects.ts';
+import type { ModulePart } from './modules.ts';
 import type { Settings } from './settings.ts';
 
 /** One Trigger. */
@@ -30,7 +31,7 @@ export const WORKER_DUTIES = ['observation', 'upgrade'] as const;
 export type WorkerDuty = (typeof WORKER_DUTIES)[number];
 
 /** All that the manifests, the lab and the docs need to know about a function. */
-export interface FunctionDefinition {
+export interface FunctionDefinition extends ModulePart {
   readonly name: string;
   readonly summary: string;
   /** A worker runs in each device namespace under a shared account; any other has its own. */

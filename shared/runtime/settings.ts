@@ -1,4 +1,5 @@
 import type { ObjectKey } from '../kube/objects.ts';
+import type { ModuleSettings } from './modules.ts';
 
 export type AccessMode = 'disabled' | 'readOnly' | 'readWrite';
 
@@ -25,6 +26,7 @@ export interface Settings {
   readonly gnoi: { readonly insecure: boolean; readonly port?: number };
   readonly probeIntervalSeconds: number;
   readonly pollIntervalSeconds: number;
+  readonly modules: ModuleSettings;
 }
 
 export const SETTINGS_VARIABLE = 'SWITCHYARD_SETTINGS';

@@ -1,5 +1,6 @@
 import type { Policy } from '../../../shared/resources/policy.ts';
 import type { Settings } from '../../../shared/runtime/settings.ts';
+import { resolveModules } from './modules.ts';
 import type { Config } from './schema.ts';
 
 /** A configuration with every name resolved. */
@@ -39,6 +40,7 @@ export function resolveInstallation(config: Config): Installation {
     gnoi: { insecure: gnoi.insecure, port: gnoi.port },
     probeIntervalSeconds: config.probeIntervalSeconds,
     pollIntervalSeconds: gnoi.pollIntervalSeconds,
+    modules: resolveModules(config.modules),
   };
   const policy: Policy = {
     version: 'v1',

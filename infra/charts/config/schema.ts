@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { between, dnsLabel, objectName } from '../../../shared/resources/fields.ts';
 import { checkPolicyKeys, policyRules } from '../../../shared/resources/policy.ts';
 import type { AccessMode } from '../../../shared/runtime/settings.ts';
+import { modulesSchema } from './modules.ts';
 
 /** Helm values write "" for "the default". */
 const orDefault = <T extends z.ZodType>(
@@ -103,6 +104,7 @@ export const configSchema = z.strictObject({
     .describe('How often each switch is read for identity and health.'),
   topology: topology.prefault({}),
   gnoi: gnoi.prefault({}),
+  modules: modulesSchema.prefault({}),
 });
 
 export type Config = z.infer<typeof configSchema>;

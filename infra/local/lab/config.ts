@@ -1,4 +1,6 @@
+import { z } from 'zod';
 import { LABEL } from '../../../shared/resources/names.ts';
+import type { ModuleName } from '../../../shared/runtime/modules.ts';
 import type { Installation } from '../../charts/config/installation.ts';
 import { parseConfig } from '../../charts/config/load.ts';
 
@@ -50,4 +52,14 @@ export function labInstallation(input: unknown, source: string, fleetSize: numbe
     },
   };
   return parseConfig(config, source);
+}
+
+/** A configuration with these modules on as well. A malformed one is left for the parser to refuse. */
+export function withModules(input: unknown, names: readonly ModuleName[] = []): unknown {
+  const given = z
+    .looseObject({ modules: z.record(z.string(), z.looseObject({})).optional() })
+    .safeParse(input).data;
+  if (!given || names.length === 0) return input;
+  const on = names.map((name) => [name, { ...given.modules?.[name], enabled: true }] as const);
+  return { ...given, modules: { ...given.modules, ...Object.fromEntries(on) } };
 }

@@ -3,6 +3,7 @@ import { mkdir, readdir, readFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { digestOf } from '../../../shared/hashing/digest.ts';
 import { PACKAGE_ROOT } from '../../../shared/package/root.ts';
+import type { ModuleName } from '../../../shared/runtime/modules.ts';
 import type { Settings } from '../../../shared/runtime/settings.ts';
 import { readConfigFile } from '../../charts/config/load.ts';
 import { IMAGE_ROOT } from '../../image/layout.ts';
@@ -12,7 +13,7 @@ import { findPrograms } from '../programs/find-programs.ts';
 import { startRunner, type Runner } from '../runner/runner.ts';
 import type { SimulatorDescription, Timings } from '../simulator/simulator.ts';
 import { APP_IMAGE } from '../simulator/switch/app-host.ts';
-import { APP_NAMESPACE, labInstallation } from './config.ts';
+import { APP_NAMESPACE, labInstallation, withModules } from './config.ts';
 import {
   applyManifests,
   applyObjects,
@@ -39,6 +40,8 @@ export interface LabOptions {
   /** Whether to create a CiscoDevice for each switch. Defaults to true. */
   readonly enroll?: boolean;
   readonly configFile?: string;
+  /** Turned on beside those of the configuration. A resumed lab keeps them. */
+  readonly modules?: readonly ModuleName[];
   readonly timings?: Partial<Timings>;
   /** How long a function stays up after its last request. */
   readonly idleMs?: number;
@@ -112,7 +115,10 @@ async function assemble(options: LabOptions, keep: Keep): Promise<Omit<Lab, 'sto
   checkFolder(dir);
   const memory = await recall(dir);
   const fleet = fleetOf(options, memory?.fleet);
-  const config = configFile ? readConfigFile(configFile) : (memory?.config ?? {});
+  const config = withModules(
+    configFile ? readConfigFile(configFile) : (memory?.config ?? {}),
+    options.modules,
+  );
   const installation = labInstallation(
     config,
     configFile ?? "The lab's configuration",

@@ -1,3 +1,5 @@
+import type { ModulePart } from '../../runtime/modules.ts';
+
 export type Operation = 'CREATE' | 'UPDATE' | 'DELETE' | 'CONNECT';
 
 export interface Match {
@@ -15,7 +17,7 @@ export type Rule = { readonly message: string } & (
 );
 
 /** One policy and its binding, before they are spelled out as manifests. */
-export interface Guard {
+export interface Guard extends ModulePart {
   readonly name: string;
   readonly matches: readonly Match[];
   /** Only objects in these namespaces. */

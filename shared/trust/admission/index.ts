@@ -1,3 +1,4 @@
+import { activeIn } from '../../runtime/modules.ts';
 import type { Settings } from '../../runtime/settings.ts';
 import { accountGuards } from './accounts.ts';
 import { boundaryGuards } from './boundaries.ts';
@@ -38,7 +39,10 @@ const CONCERNS = [
 /** What this release expects the API server to enforce. Each binding is named after its policy. */
 export function admissionSet(settings: Settings): AdmissionSet {
   const callers = new Callers(settings);
-  const guards = CONCERNS.flatMap((guardsOf) => guardsOf(settings, callers));
+  const guards = activeIn(
+    settings,
+    CONCERNS.flatMap((guardsOf) => guardsOf(settings, callers)),
+  );
   return {
     policies: guards.map((guard) => policyOf(settings, guard)),
     bindings: guards.map((guard) => bindingOf(settings, guard)),

@@ -1,0 +1,19 @@
+import type { Settings } from './settings.ts';
+
+export const MODULES = ['onboarding', 'sites'] as const;
+export type ModuleName = (typeof MODULES)[number];
+
+/** The settings of each module that is on. */
+export interface ModuleSettings {
+  readonly onboarding?: object;
+  readonly sites?: object;
+}
+
+/** A function, CRD, watch or guard that exists only while its module, if any, is on. */
+export interface ModulePart {
+  readonly module?: ModuleName;
+}
+
+export function activeIn<T extends ModulePart>({ modules }: Settings, parts: readonly T[]): T[] {
+  return parts.filter(({ module }) => !module || modules[module] !== undefined);
+}
