@@ -268,18 +268,3 @@ describe('afterwards', () => {
     expect(exported).not.toContain('an-inline-password');
   });
 });
-
-test('TEMP tty, table and unresolved', async () => {
-  await applyManifests(bench.lab.plane, inLab('manifests'));
-  await bench.apply(bench.manifestOf(SECOND));
-  await bench.untilEnrolled([SECOND]);
-  await bench.setFaults(SECOND, 'never-returns');
-  await bench.startCampaign('autumn', [SECOND], { rebootTimeoutSeconds: 60 });
-  const child = spawn('script', ['-qec', `node bin/switchyard.js retire --kubeconfig ${bench.lab.plane.kubeconfig} --evidence ${inLab('e2.json')}`, '/dev/null']);
-  let text = '';
-  child.stdout.on('data', (c) => { text += c; if (String(c).includes('to go on')) child.stdin.write('no\n'); });
-  const [code] = await once(child, 'close');
-  await writeFile('/tmp/inst/tty.txt', code + text + (await switchyard(['preflight'])).text);
-  await eventually(async () => expect((await bench.switches())[SECOND]!.up).toBe(false));
-  await writeFile('/tmp/inst/unres.txt', JSON.stringify(await switchyard(retire('--timeout', '100'))));
-});
