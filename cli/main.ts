@@ -1,9 +1,11 @@
 import { Command } from 'commander';
+import { basename } from 'node:path';
 import { demoCommand } from './commands/demo.ts';
 import { eventsCommand } from './commands/events.ts';
 import { preflightCommand } from './commands/preflight.ts';
 import { retireCommand } from './commands/retire.ts';
 import { planCommand } from './commands/plan.ts';
+import { synthCommand } from './commands/synth.ts';
 import { upCommand } from './commands/up.ts';
 import { describeFailure } from './failure.ts';
 
@@ -13,12 +15,14 @@ const COMMANDS = [
   demoCommand,
   upCommand,
   eventsCommand,
+  synthCommand,
   preflightCommand,
   retireCommand,
   planCommand,
 ];
 
-const program = new Command('switchyard')
+const isPlugin = basename(process.argv[1] ?? '').startsWith('kubectl-');
+const program = new Command(isPlugin ? 'kubectl switchyard' : 'switchyard')
   .description('Runs a fleet of network switches from Kubernetes.')
   .showHelpAfterError('Add --help to see the options.');
 for (const command of COMMANDS) program.addCommand(command().copyInheritedSettings(program));

@@ -1,4 +1,4 @@
-import { InvalidArgumentError } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
 
 export function wholeNumberBetween(least: number, most: number): (text: string) => number {
   return (text) => {
@@ -12,4 +12,10 @@ export function wholeNumberBetween(least: number, most: number): (text: string) 
 export function path(text: string): string {
   if (text === '') throw new InvalidArgumentError('Give a path.');
   return text;
+}
+
+export function configOption(): Option {
+  return new Option('--config <file>', 'the configuration (default: switchyard.yaml)').env(
+    'SWITCHYARD_CONFIG',
+  );
 }

@@ -9,6 +9,12 @@ interface Service extends KubeObject {
 
 export const deployments = namespaced('apps/v1', 'Deployment', 'deployments');
 
+/** What the manifests hold beside the workloads, to protect them. */
+export const SAFEGUARD_KINDS: readonly Resource[] = [
+  namespaced('networking.k8s.io/v1', 'NetworkPolicy', 'networkpolicies'),
+  namespaced('policy/v1', 'PodDisruptionBudget', 'poddisruptionbudgets'),
+];
+
 export const crds = clusterScoped(
   'apiextensions.k8s.io/v1',
   'CustomResourceDefinition',

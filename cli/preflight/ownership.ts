@@ -8,7 +8,7 @@ import { activeIn } from '../../shared/runtime/modules.ts';
 import type { Settings } from '../../shared/runtime/settings.ts';
 import { admissionBindings, admissionPolicies } from '../../shared/trust/kinds.ts';
 import { findPolicies } from '../installation/find.ts';
-import { crds, deployments, KNATIVE_KINDS } from '../installation/kinds.ts';
+import { crds, deployments, KNATIVE_KINDS, SAFEGUARD_KINDS } from '../installation/kinds.ts';
 import { review, username, type Access } from '../installation/reviews.ts';
 import { fail, pass, type Result } from './result.ts';
 
@@ -87,6 +87,7 @@ const APPLIED_KINDS = [
   admissionPolicies,
   admissionBindings,
   deployments,
+  ...SAFEGUARD_KINDS,
   ...KNATIVE_KINDS,
 ];
 

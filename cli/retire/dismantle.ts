@@ -7,7 +7,7 @@ import { FACTS_FINALIZER, trustBoundaries } from '../../shared/resources/trust-b
 import { hasFinalizer } from '../../shared/runtime/writes.ts';
 import { admissionBindings, admissionPolicies } from '../../shared/trust/kinds.ts';
 import { installationName, listAll, partOf } from '../installation/find.ts';
-import { deployments, KNATIVE_KINDS } from '../installation/kinds.ts';
+import { deployments, KNATIVE_KINDS, SAFEGUARD_KINDS } from '../installation/kinds.ts';
 import { ourCampaigns } from './campaigns.ts';
 import { heldDevices } from './devices.ts';
 import { nameOf, removal, type Remainder, type Step } from './step.ts';
@@ -70,6 +70,7 @@ export function dismantle(client: KubeClient, policy: kinds.ConfigMap): Step[] {
     removing('Remove the accounts and roles', async () => [
       ...(await workerBindings()),
       ...(await find([kinds.serviceAccounts, kinds.roles, kinds.clusterRoles], synthesized)),
+      ...(await find(SAFEGUARD_KINDS, synthesized)),
       ...(await electionLease()),
     ]),
     removing('Remove admission', () => find([admissionBindings, admissionPolicies], synthesized)),

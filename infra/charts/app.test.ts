@@ -12,6 +12,7 @@ import { parseConfig } from './config/load.ts';
 
 const CONFIG = {
   name: 'twenty-letters-yards',
+  image: 'registry.example.com/switchyard:1',
   deviceNamespaces: ['east', `west-${'x'.repeat(58)}`],
   leaseNamespace: 'leases',
   providerTaint: false,
@@ -183,7 +184,9 @@ describe.each(services.map((service) => [service.metadata.name, service]))(
       const podFields = ['containers', 'volumes', 'serviceAccountName', 'enableServiceLinks'];
       expect(beyond(template.spec, ...podFields, 'imagePullSecrets', 'timeoutSeconds')).toEqual([]);
       const fields = ['name', 'image', 'command', 'env', 'resources', 'securityContext'];
-      expect(beyond(container, ...fields, 'volumeMounts')).toEqual([]);
+      expect(
+        beyond(container, ...fields, 'volumeMounts', 'readinessProbe', 'livenessProbe'),
+      ).toEqual([]);
       expect(container.securityContext.capabilities).not.toHaveProperty('add');
       for (const variable of container.env) {
         expect(beyond(variable, 'name', 'value')).toEqual([]);

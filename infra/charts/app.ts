@@ -1,4 +1,5 @@
 import { App } from 'cdk8s';
+import type { Construct } from 'constructs';
 import { AdmissionChart } from './admission.ts';
 import type { Installation } from './config/installation.ts';
 import { CrdChart } from './crds.ts';
@@ -11,13 +12,17 @@ import { WorkloadChart } from './workloads.ts';
  * The numbers put the files in the order that `kubectl apply` needs. Chart dependencies would too,
  * but cdk8s expands those to every pair of objects, which then takes most of the time of a synth.
  */
+export function addCharts(scope: Construct, installation: Installation): void {
+  new CrdChart(scope, '0000-crds', installation.settings);
+  new FoundationChart(scope, '0001-foundation', installation);
+  new RbacChart(scope, '0002-rbac', installation.settings);
+  new PeopleRolesChart(scope, '0003-people-roles', installation.settings);
+  new AdmissionChart(scope, '0004-admission', installation.settings);
+  new WorkloadChart(scope, '0005-workloads', installation);
+}
+
 export function switchyardApp(installation: Installation, outdir?: string): App {
   const app = new App({ outdir });
-  new CrdChart(app, '0000-crds', installation.settings);
-  new FoundationChart(app, '0001-foundation', installation);
-  new RbacChart(app, '0002-rbac', installation.settings);
-  new PeopleRolesChart(app, '0003-people-roles', installation.settings);
-  new AdmissionChart(app, '0004-admission', installation.settings);
-  new WorkloadChart(app, '0005-workloads', installation);
+  addCharts(app, installation);
   return app;
 }

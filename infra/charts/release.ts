@@ -1,4 +1,4 @@
-import { ApiObject, Lazy } from 'cdk8s';
+import { ApiObject, Chart, Lazy } from 'cdk8s';
 import type { k8s } from 'cdk8s-plus-34';
 import type { Construct } from 'constructs';
 import { audit } from '../../functions/audit/definition.ts';
@@ -18,10 +18,11 @@ const AUDITED_KINDS = [admissionPolicies, admissionBindings, clusterRoles, roles
   ({ kind }) => kind,
 );
 
-/** Every role, RoleBinding and admission object of the app, whichever chart made it. */
+/** Every role, RoleBinding and admission object of the installation, whichever chart made it. */
 export function releaseOf(scope: Construct): Released[] {
   const entries = new Map<string, Released>();
-  for (const construct of scope.node.root.node.findAll()) {
+  // An App of the user's may hold roles of their own beside it.
+  for (const construct of Chart.of(scope).node.scope?.node.findAll() ?? []) {
     if (!ApiObject.isApiObject(construct) || !AUDITED_KINDS.includes(construct.kind)) continue;
     const object = construct.toJson() as Authorizing & { metadata: DraftMeta };
     const { name, namespace, labels } = object.metadata;

@@ -1,15 +1,15 @@
 import { Chart } from 'cdk8s';
-import { k8s } from 'cdk8s-plus-34';
 import type { Construct } from 'constructs';
-import { SINK_VARIABLE } from '../../events/bridge/definition.ts';
 import { FUNCTIONS } from '../../functions/index.ts';
 import { accountFor } from '../../shared/fleet/worker-roles.ts';
 import { shortDigestOf } from '../../shared/hashing/digest.ts';
 import type { FunctionDefinition, Subscription } from '../../shared/runtime/definition.ts';
 import { activeIn } from '../../shared/runtime/modules.ts';
+import { addBridge } from './bridge.ts';
+import { addBroker } from './broker.ts';
 import type { Installation } from './config/installation.ts';
+import { scaleOf } from './config/sizing.ts';
 import {
-  Broker,
   JobSink,
   KnativeService,
   Trigger,
@@ -17,10 +17,10 @@ import {
   type TriggerFilter,
 } from './knative.ts';
 import { commonLabels, podLabels } from './labels.ts';
-import { processPod } from './pod.ts';
+import { addNetworkPolicies } from './network-policies.ts';
+import { OFF_SWITCHES, probes, processPod } from './pod.ts';
 import { releaseEnv } from './release.ts';
 
-const BROKER_INGRESS = 'http://broker-ingress.knative-eventing.svc.cluster.local';
 const MAX_NAME_LENGTH = 63;
 
 /** The longest installTimeoutSeconds that a plan may set, and a little for the Job to report. */
@@ -35,14 +35,11 @@ export class WorkloadChart extends Chart {
     super(scope, id, { labels: commonLabels(settings) });
     this.#installation = installation;
 
-    new Broker(this, 'broker', {
-      // Otherwise the bridge would wait for the slowest subscriber, and one failure would repeat the event to all.
-      metadata: {
-        namespace: settings.systemNamespace,
-        name: settings.name,
-        annotations: { 'messaging.knative.dev/async-handler': 'true' },
-      },
-      spec: { delivery: { retry: 8, backoffPolicy: 'exponential', backoffDelay: 'PT0.2S' } },
+    addNetworkPolicies(this, installation);
+    addBroker(this, installation, {
+      retry: 8,
+      backoffPolicy: 'exponential',
+      backoffDelay: 'PT0.2S',
     });
     for (const definition of activeIn(settings, FUNCTIONS)) {
       if (!definition.duty) {
@@ -58,7 +55,7 @@ export class WorkloadChart extends Chart {
       for (const namespace of settings.deviceNamespaces)
         this.#addFunction(definition, namespace, account.name);
     }
-    this.#addBridge();
+    addBridge(this, installation);
   }
 
   #addFunction(definition: FunctionDefinition, namespace: string, account: string): void {
@@ -67,6 +64,7 @@ export class WorkloadChart extends Chart {
     const labels = podLabels(settings, definition.name);
     const pod = processPod(this.#installation, definition.name, account, {
       env: releaseEnv(this, definition),
+      ...(definition.workload !== 'job' && probes()),
     });
     const id = `${definition.name}-${namespace}`;
     if (definition.workload === 'job') {
@@ -79,15 +77,20 @@ export class WorkloadChart extends Chart {
               backoffLimit: 0,
               activeDeadlineSeconds: JOB_DEADLINE_SECONDS,
               ttlSecondsAfterFinished: 120,
-              template: { metadata: { labels }, spec: { ...pod, restartPolicy: 'Never' } },
+              template: {
+                metadata: { labels },
+                spec: { ...pod, affinity: OFF_SWITCHES, restartPolicy: 'Never' },
+              },
             },
           },
         },
       });
     } else {
+      const scale = scaleOf(this.#installation, definition);
       const annotations = {
-        'autoscaling.knative.dev/min-scale': definition.workload === 'resident' ? '1' : '0',
-        'autoscaling.knative.dev/max-scale': '1',
+        'autoscaling.knative.dev/min-scale': String(scale.minScale),
+        'autoscaling.knative.dev/max-scale': String(scale.maxScale),
+        'autoscaling.knative.dev/scale-down-delay': `${scale.scaleDownDelaySeconds}s`,
       };
       new KnativeService(this, id, {
         metadata: {
@@ -135,25 +138,6 @@ export class WorkloadChart extends Chart {
     new Trigger(this, `trigger-${name}`, {
       metadata: { namespace: settings.systemNamespace, name },
       spec: { broker: settings.name, filters, subscriber: { ref } },
-    });
-  }
-
-  #addBridge(): void {
-    const { settings } = this.#installation;
-    const { systemNamespace: namespace } = settings;
-    const name = `${settings.name}-bridge`;
-    const labels = podLabels(settings, 'bridge');
-    const pod = processPod(this.#installation, 'bridge', name, {
-      env: [{ name: SINK_VARIABLE, value: `${BROKER_INGRESS}/${namespace}/${settings.name}` }],
-      ports: [{ name: 'http', containerPort: 8080 }],
-    });
-    new k8s.KubeDeployment(this, 'bridge', {
-      metadata: { namespace, name, labels },
-      spec: {
-        replicas: 1,
-        selector: { matchLabels: labels },
-        template: { metadata: { labels }, spec: pod },
-      },
     });
   }
 }

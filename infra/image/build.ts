@@ -1,9 +1,18 @@
 import { build, type BuildOptions } from 'esbuild';
+import { execFileSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { mkdir, readdir, rename, rm, utimes, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { FUNCTIONS } from '../../functions/index.ts';
 import { PACKAGE_ROOT } from '../../shared/package/root.ts';
-import { BUILD_STAMP, bundlePath, CLI_BUNDLE, SIMULATOR_BUNDLE } from './layout.ts';
+import {
+  BUILD_STAMP,
+  bundlePath,
+  CLI_BUNDLE,
+  DECLARATIONS,
+  LIBRARIES,
+  SIMULATOR_BUNDLE,
+} from './layout.ts';
 
 /** CommonJS dependencies expect these, and an ES module has neither. */
 const COMMONJS_GLOBALS = [
@@ -67,7 +76,12 @@ await Promise.all([
     { [CLI_BUNDLE]: 'cli/main.ts' },
     { packages: 'external', splitting: true, chunkNames: 'build/cli/[name]-[hash]' },
   ),
+  bundle(LIBRARIES, { packages: 'external' }),
 ]);
+
+// They take longer than all the bundles, and only a package needs them. `npm pack` renews them.
+if (!existsSync(join(PACKAGE_ROOT, DECLARATIONS)))
+  execFileSync('npm', ['run', '--silent', 'build:types'], { cwd: PACKAGE_ROOT, stdio: 'inherit' });
 
 const stamp = join(PACKAGE_ROOT, BUILD_STAMP);
 await writeFile(stamp, '');

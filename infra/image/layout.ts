@@ -9,5 +9,12 @@ export function bundlePath(name: string): string {
 export const SIMULATOR_BUNDLE = 'build/lab/simulator.js';
 export const CLI_BUNDLE = 'build/cli/main.js';
 
+/** The source of each bundle that `exports` in package.json names. tsconfig.package.json lists them too. */
+export const LIBRARIES = {
+  'build/lib/cdk8s.js': 'infra/charts/index.ts',
+};
+
+export const DECLARATIONS = 'build/types';
+
 /** Its time is the start of the last build that finished. bin/install-missing.js reads it. */
 export const BUILD_STAMP = 'build/.built';

@@ -37,6 +37,7 @@ const TYPE_FIXES: Record<string, string | undefined> = {
 };
 
 function explainType({ expected, message }: z.core.$ZodIssueInvalidType): string {
+  if (!message.startsWith('Invalid')) return message;
   if (/(undefined|null)$/.test(message)) return 'is required; give it a value';
   if (expected === 'string' && /(number|boolean)$/.test(message))
     return 'must be text; put it in quotes';

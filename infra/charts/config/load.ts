@@ -4,11 +4,14 @@ import { describeIssues } from '../../../shared/validation/issues.ts';
 import { invalidCombinations } from './combinations.ts';
 import { resolveInstallation, type Installation } from './installation.ts';
 import { configSchema } from './schema.ts';
+import { invalidSizing } from './sizing.ts';
 import { ConfigError, readYamlDocuments } from './yaml.ts';
 
 export { ConfigError };
 
 export const DEFAULT_CONFIG_FILE = 'switchyard.yaml';
+
+const LOCAL_IMAGE = 'dev.local/switchyard:dev';
 
 /** Top-level keys of Cisco Virtual Kubelet's Helm values that mean nothing here. */
 const HELM_ONLY_KEYS = ['aggregator', 'controller', 'rbac', 'serviceAccount'];
@@ -29,11 +32,18 @@ function withoutNulls(value: unknown): unknown {
   return Object.fromEntries(entries.map(([key, item]) => [key, withoutNulls(item)]));
 }
 
+/** For the lab, and for commands that deploy nothing: the image may be left out. */
 export function parseConfig(input: unknown, source: string): Installation {
+  const isMapping = typeof input === 'object' && input !== null && !Array.isArray(input);
+  return parseDeployment(isMapping ? { image: LOCAL_IMAGE, ...input } : input, source);
+}
+
+/** For manifests that go to a cluster, where no default image could be pulled. */
+export function parseDeployment(input: unknown, source: string): Installation {
   const result = configSchema.safeParse(input);
   if (!result.success) throw new ConfigError(source, describeIssues(result.error, suggestKey));
   const installation = resolveInstallation(result.data);
-  const problems = invalidCombinations(installation);
+  const problems = [...invalidCombinations(installation), ...invalidSizing(installation)];
   if (problems.length > 0) throw new ConfigError(source, problems);
   return installation;
 }
@@ -54,7 +64,9 @@ function suggestKey(path: PropertyKey[], key: string): string {
   for (const part of path) {
     const parent: z.core.JSONSchema.JSONSchema = typeof schema === 'object' ? schema : {};
     schema =
-      typeof part === 'number' ? [parent.items].flat()[0] : parent.properties?.[String(part)];
+      typeof part === 'number'
+        ? [parent.items].flat()[0]
+        : (parent.properties?.[String(part)] ?? parent.additionalProperties);
   }
   const known = Object.keys((typeof schema === 'object' && schema.properties) || {});
   const gap = (name: string): number => distance(name.toLowerCase(), key.toLowerCase());

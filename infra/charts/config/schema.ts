@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { between, dnsLabel, objectName } from '../../../shared/resources/fields.ts';
 import { checkPolicyKeys, policyRules } from '../../../shared/resources/policy.ts';
 import type { AccessMode } from '../../../shared/runtime/settings.ts';
+import { deploymentKeys } from './deployment.ts';
 import { modulesSchema } from './modules.ts';
 
 /** Helm values write "" for "the default". */
@@ -77,11 +78,7 @@ export const configSchema = z.strictObject({
     .regex(/^[a-z]/, 'start with a letter')
     .default('switchyard')
     .describe('The prefix of every name.'),
-  image: z
-    .string()
-    .regex(/^\S+$/, 'give an image reference, such as registry.example.com/switchyard:1')
-    .default('dev.local/switchyard:dev')
-    .describe('The image that holds every function and the bridge.'),
+  ...deploymentKeys,
   systemNamespace: dnsLabel
     .default('switchyard-system')
     .describe('Where the bridge, the Broker and the system functions run.'),

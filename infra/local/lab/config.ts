@@ -30,6 +30,7 @@ const POLICY = {
 
 interface Overrides {
   readonly gnoi?: object;
+  readonly workloads?: { readonly bridge?: object };
   readonly topology?: { readonly policy?: object; readonly workerAccounts?: object };
 }
 
@@ -39,11 +40,12 @@ interface Overrides {
  */
 export function labInstallation(input: unknown, source: string, fleetSize: number): Installation {
   parseConfig(input, source);
-  const { gnoi, topology, ...rest } = input as Overrides;
+  const { gnoi, topology, workloads, ...rest } = input as Overrides;
   const saysAccess = gnoi ?? topology?.workerAccounts;
   const config = {
     probeIntervalSeconds: fleetSize > 100 ? 10 : 3,
     ...rest,
+    workloads: { ...workloads, bridge: { replicas: 1, ...workloads?.bridge } },
     gnoi: { pollIntervalSeconds: 1, ...(saysAccess ? gnoi : { enableSoftwareUpgrade: true }) },
     topology: {
       ...(!saysAccess && { workerAccounts: { networkManagement: { accessMode: 'readWrite' } } }),

@@ -6,6 +6,7 @@ import { LOOPBACK, refuse } from './http.ts';
 
 /** Hosts are `NAME.NAMESPACE`, the start of their name in a cluster. */
 export const BROKER_INGRESS_HOST = 'broker-ingress.knative-eventing';
+export const KAFKA_INGRESS_HOST = 'kafka-broker-ingress.knative-eventing';
 export const JOB_SINK_HOST = 'job-sink.knative-eventing';
 
 const CLUSTER_URL = /http:\/\/([a-z0-9-]+\.[a-z0-9-]+)\.svc\.cluster\.local(?::80)?(?![\w.:-])/g;

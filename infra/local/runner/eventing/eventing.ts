@@ -4,7 +4,7 @@ import { Mirror } from '../../../../shared/kube/mirror.ts';
 import { formatKey, parseKey, type Resource } from '../../../../shared/kube/objects.ts';
 import type { KnativeReference } from '../../../charts/knative.ts';
 import { ACCOUNTS, identityOf } from '../accounts.ts';
-import { BROKER_INGRESS_HOST, JOB_SINK_HOST } from '../addresses.ts';
+import { BROKER_INGRESS_HOST, JOB_SINK_HOST, KAFKA_INGRESS_HOST } from '../addresses.ts';
 import type { Context } from '../context.ts';
 import { Refusal } from '../http.ts';
 import { brokers, jobSinks, services, triggers } from '../kinds.ts';
@@ -73,10 +73,8 @@ class Eventing implements Directory {
 
     const dispatcher = new Dispatcher((key) => this.#routes.get(key), log);
     signal.addEventListener('abort', () => dispatcher.close());
-    addresses.route(
-      BROKER_INGRESS_HOST,
-      eventIngress((key, parcel) => dispatcher.publish(key, parcel)),
-    );
+    const ingress = eventIngress((key, parcel) => dispatcher.publish(key, parcel));
+    for (const host of [BROKER_INGRESS_HOST, KAFKA_INGRESS_HOST]) addresses.route(host, ingress);
     addresses.route(
       JOB_SINK_HOST,
       eventIngress(async (key, { event }) => {

@@ -1,0 +1,48 @@
+export interface ImageReference {
+  readonly registry: string;
+  readonly repository: string;
+  readonly tag?: string;
+  readonly digest?: string;
+}
+
+/** Where a name without a host lives. */
+export const DEFAULT_REGISTRY = 'docker.io';
+
+const LONGEST_REFERENCE = 512;
+const HOST = /^([a-z\d]([a-z\d.-]*[a-z\d])?|\[[\da-f:]+\])(:\d{1,5})?$/i;
+const PATH_PART = /^[a-z\d]+(([._]|__|-+)[a-z\d]+)*$/;
+const PARTS = /^(?<name>[^@]+?)(:(?<tag>\w[\w.-]{0,127}))?(@(?<digest>sha256:[\da-f]{64}))?$/;
+
+function tryParse(text: string): ImageReference | undefined {
+  if (text.length > LONGEST_REFERENCE) return undefined;
+  const { name = '', tag, digest } = PARTS.exec(text)?.groups ?? {};
+  const [first = '', ...rest] = name.split('/');
+  const hasHost = rest.length > 0 && (/[.:]/.test(first) || first === 'localhost');
+  const registry = hasHost ? first : DEFAULT_REGISTRY;
+  const path = hasHost ? rest : [first, ...rest];
+  if (!HOST.test(registry) || !path.every((part) => PATH_PART.test(part))) return undefined;
+  if (registry === DEFAULT_REGISTRY && path.length === 1) path.unshift('library');
+  return { registry, repository: path.join('/'), tag, digest };
+}
+
+export function isImageReference(text: string): boolean {
+  return tryParse(text) !== undefined;
+}
+
+/** Reads a name as a container runtime would. */
+export function parseImageReference(text: string): ImageReference {
+  const reference = tryParse(text);
+  if (reference) return reference;
+  throw new Error(
+    `${JSON.stringify(text)} is no image reference. Write REGISTRY/NAME:TAG, with the name in lower case.`,
+  );
+}
+
+export function formatImageReference({
+  registry,
+  repository,
+  tag,
+  digest,
+}: ImageReference): string {
+  return `${registry}/${repository}${tag ? `:${tag}` : ''}${digest ? `@${digest}` : ''}`;
+}
