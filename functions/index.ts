@@ -2,6 +2,7 @@ import type { FunctionDefinition } from '../shared/runtime/definition.ts';
 import { access } from './access/definition.ts';
 import { audit } from './audit/definition.ts';
 import { campaign } from './campaign/definition.ts';
+import { delivery } from './delivery/definition.ts';
 import { ledger } from './ledger/definition.ts';
 import { observe } from './observe/definition.ts';
 import { projection } from './projection/definition.ts';
@@ -16,6 +17,7 @@ export const FUNCTIONS: readonly FunctionDefinition[] = [
   campaign,
   ledger,
   record,
+  delivery,
   observe,
   upgradeStep,
   transfer,

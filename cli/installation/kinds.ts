@@ -1,4 +1,4 @@
-import { Broker, JobSink, KnativeService, Trigger } from '../../infra/charts/knative.ts';
+import { Broker, EventType, JobSink, KnativeService, Trigger } from '../../infra/charts/knative.ts';
 import { clusterScoped, namespaced } from '../../shared/kube/kinds.ts';
 import type { KubeObject, Resource } from '../../shared/kube/objects.ts';
 
@@ -37,5 +37,6 @@ export const KNATIVE_KINDS: readonly Resource[] = [
   knative(Trigger.GVK),
   services,
   knative(JobSink.GVK),
+  knative(EventType.GVK),
   knative(Broker.GVK),
 ];

@@ -1,8 +1,10 @@
 import { CloudEvent, type CloudEventV1 } from 'cloudevents';
 import type { RecordedFact } from '../../shared/facts/outbox.ts';
 import { formatKey, type Resource } from '../../shared/kube/objects.ts';
+import type { Trace } from '../../shared/runtime/trace.ts';
 import { EVENT_SOURCE, facetExtension, hintType, type HintData } from '../catalog/hints.ts';
 import type { Hint } from './hint.ts';
+import { traceparentOf } from './trace.ts';
 
 /** What an event says about its object. */
 export interface Subject {
@@ -12,6 +14,7 @@ export interface Subject {
   readonly uid: string;
   readonly resourceVersion: string;
   readonly extensions: Record<string, string | undefined>;
+  readonly trace?: Trace;
 }
 
 export function hintEvent({ subject, change, facets, at, count }: Hint): CloudEvent<HintData> {
@@ -19,9 +22,8 @@ export function hintEvent({ subject, change, facets, at, count }: Hint): CloudEv
   // One version of an object can be due many times.
   const occasion = change === 'due' ? `-${at}-${count ?? 0}` : '';
   return new CloudEvent({
-    ...attributesOf(subject),
+    ...attributesOf(subject, `${uid}-${resourceVersion}-${change}${occasion}`),
     ...Object.fromEntries(facets.map((facet) => [facetExtension(facet), 'true'])),
-    id: `${uid}-${resourceVersion}-${change}${occasion}`,
     type: hintType(resource, change),
     time: new Date(at).toISOString(),
     data: { ...referenceTo(subject), resourceVersion },
@@ -30,8 +32,7 @@ export function hintEvent({ subject, change, facets, at, count }: Hint): CloudEv
 
 export function factEvent(subject: Subject, fact: RecordedFact): CloudEvent<object> {
   return new CloudEvent({
-    ...attributesOf(subject),
-    id: `${subject.uid}-${fact.sequence}`,
+    ...attributesOf(subject, `${subject.uid}-${fact.sequence}`),
     type: fact.type,
     time: fact.time,
     sequence: String(fact.sequence),
@@ -40,16 +41,18 @@ export function factEvent(subject: Subject, fact: RecordedFact): CloudEvent<obje
   });
 }
 
-function attributesOf(subject: Subject): Partial<CloudEventV1<never>> {
-  const { resource, namespace, name } = subject;
+function attributesOf(subject: Subject, id: string): Partial<CloudEventV1<never>> {
+  const { resource, namespace, name, trace } = subject;
   const extensions = Object.entries({
     ...subject.extensions,
     kind: resource.kind,
     namespace,
     name,
+    traceparent: trace && traceparentOf(trace, id),
   });
   return {
     ...Object.fromEntries(extensions.filter(([, value]) => value !== undefined)),
+    id,
     source: EVENT_SOURCE,
     subject: formatKey(subject),
     datacontenttype: 'application/json',

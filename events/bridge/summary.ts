@@ -3,6 +3,7 @@ import type { Logger } from 'pino';
 import { formatKey, type KubeObject } from '../../shared/kube/objects.ts';
 import type { Subject } from './envelope.ts';
 import type { Wishes } from './reminders.ts';
+import { traceOf } from './trace.ts';
 import type { WatchedKind } from './watched-kind.ts';
 
 /** All that the bridge keeps of one version of an object. */
@@ -27,8 +28,9 @@ export function summarize(kind: WatchedKind, object: KubeObject, log: Logger): S
   }
   const { namespace, name, uid, resourceVersion, deletionTimestamp } = object.metadata;
   const extensions = guarded(() => kind.extensions?.(object)) ?? {};
+  const trace = traceOf(object.metadata);
   return {
-    subject: { resource: kind.resource, namespace, name, uid, resourceVersion, extensions },
+    subject: { resource: kind.resource, namespace, name, uid, resourceVersion, extensions, trace },
     digests: guarded(() => digestsOf(kind.facets(object))),
     revisits: guarded(() => kind.revisits?.(object)) ?? [],
     unsettled: guarded(() => kind.unsettled?.(object)) ?? [],

@@ -10,8 +10,11 @@ export type Change = (typeof CHANGES)[number];
 
 export const EVENT_SOURCE = '/switchyard/bridge';
 
+export const TYPE_PREFIX = 'dev.switchyard.';
+export const HINT_PREFIX = `${TYPE_PREFIX}resource.`;
+
 export function hintTypePrefix(resource: Resource): string {
-  return `dev.switchyard.resource.${resource.kind.toLowerCase()}.`;
+  return `${HINT_PREFIX}${resource.kind.toLowerCase()}.`;
 }
 
 export function hintType(resource: Resource, change: Change): string {

@@ -11,6 +11,7 @@ import type { Context } from '../../shared/runtime/context.ts';
 import { converge } from '../../shared/runtime/converge.ts';
 import { runProcess } from '../../shared/runtime/serve.ts';
 import { requiredVariable } from '../../shared/runtime/settings.ts';
+import { withTrace } from '../../shared/runtime/trace.ts';
 import { setStatus, type Write } from '../../shared/runtime/writes.ts';
 import { claim, conclude, grantedTransfer, unclaimedTransfer } from './decide.ts';
 import { installImage } from './install.ts';
@@ -96,8 +97,10 @@ await runProcess('transfer', async (context) => {
   const event = parseStructuredEvent(
     readFileSync(join(requiredVariable(process.env, 'K_EVENT_PATH'), 'event'), 'utf8'),
   );
-  const { name } = event.extensions;
-  const claimed = name ? await claimTransfer(context, name) : undefined;
-  if (claimed) await runTransfer(context, claimed);
-  else context.log.info({ id: event.id }, 'no transfer to claim');
+  const { name, traceparent } = event.extensions;
+  await withTrace(traceparent, async () => {
+    const claimed = name ? await claimTransfer(context, name) : undefined;
+    if (claimed) await runTransfer(context, claimed);
+    else context.log.info({ id: event.id }, 'no transfer to claim');
+  });
 });

@@ -6,6 +6,7 @@ import { CrdChart } from './crds.ts';
 import { FoundationChart } from './foundation.ts';
 import { PeopleRolesChart } from './people-roles.ts';
 import { RbacChart } from './rbac.ts';
+import { SubscriptionChart } from './subscriptions.ts';
 import { WorkloadChart } from './workloads.ts';
 
 /**
@@ -19,6 +20,7 @@ export function addCharts(scope: Construct, installation: Installation): void {
   new PeopleRolesChart(scope, '0003-people-roles', installation.settings);
   new AdmissionChart(scope, '0004-admission', installation.settings);
   new WorkloadChart(scope, '0005-workloads', installation);
+  new SubscriptionChart(scope, '0006-subscriptions', installation);
 }
 
 export function switchyardApp(installation: Installation, outdir?: string): App {

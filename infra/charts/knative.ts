@@ -89,6 +89,13 @@ export interface TriggerSpec {
   readonly delivery?: DeliverySpec;
 }
 
+/** Knative refuses any change to it. */
+export interface EventTypeSpec {
+  readonly type: string;
+  readonly source: string;
+  readonly reference: KnativeReference;
+}
+
 export interface JobSinkSpec {
   readonly job: {
     readonly metadata?: Pick<ApiObjectMetadata, 'labels' | 'annotations'>;
@@ -118,6 +125,15 @@ export class Trigger extends ApiObject {
 
   constructor(scope: Construct, id: string, props: KnativeProps<TriggerSpec>) {
     super(scope, id, { ...Trigger.GVK, ...props });
+  }
+}
+
+/** A catalog entry, which routes nothing. This is the version that Knative stores. */
+export class EventType extends ApiObject {
+  static readonly GVK = { apiVersion: 'eventing.knative.dev/v1beta2', kind: 'EventType' } as const;
+
+  constructor(scope: Construct, id: string, props: KnativeProps<EventTypeSpec>) {
+    super(scope, id, { ...EventType.GVK, ...props });
   }
 }
 

@@ -9,6 +9,7 @@ import { addBridge } from './bridge.ts';
 import { addBroker } from './broker.ts';
 import type { Installation } from './config/installation.ts';
 import { scaleOf } from './config/sizing.ts';
+import { deliveryEnv, deliveryTo, RETRIES } from './delivery.ts';
 import {
   JobSink,
   KnativeService,
@@ -36,11 +37,7 @@ export class WorkloadChart extends Chart {
     this.#installation = installation;
 
     addNetworkPolicies(this, installation);
-    addBroker(this, installation, {
-      retry: 8,
-      backoffPolicy: 'exponential',
-      backoffDelay: 'PT0.2S',
-    });
+    addBroker(this, installation, RETRIES);
     for (const definition of activeIn(settings, FUNCTIONS)) {
       if (!definition.duty) {
         this.#addFunction(
@@ -63,7 +60,7 @@ export class WorkloadChart extends Chart {
     const name = `${settings.name}-${definition.name}`;
     const labels = podLabels(settings, definition.name);
     const pod = processPod(this.#installation, definition.name, account, {
-      env: releaseEnv(this, definition),
+      env: [...releaseEnv(this, definition), ...deliveryEnv(this.#installation.config, definition)],
       ...(definition.workload !== 'job' && probes()),
     });
     const id = `${definition.name}-${namespace}`;
@@ -137,7 +134,12 @@ export class WorkloadChart extends Chart {
     ];
     new Trigger(this, `trigger-${name}`, {
       metadata: { namespace: settings.systemNamespace, name },
-      spec: { broker: settings.name, filters, subscriber: { ref } },
+      spec: {
+        broker: settings.name,
+        filters,
+        subscriber: { ref },
+        delivery: deliveryTo(settings, ref.name),
+      },
     });
   }
 }

@@ -46,13 +46,14 @@ function subscriptionTable(subscriptions: readonly Subscription[]): string {
 
 function sectionOf(definition: FunctionDefinition, settings: Settings): string[] {
   const { name, summary, duty, workload } = definition;
+  const subscriptions = definition.subscriptions(settings);
   const home = duty
     ? `each device namespace, under the worker account that has the ${duty} duty`
     : `the system namespace, under the account ${code(`${settings.name}-${name}`)}`;
   return [
     `## ${name}`,
     `${summary} It runs as ${WORKLOADS[workload]}, in ${home}.${moduleNote(definition)}`,
-    subscriptionTable(definition.subscriptions(settings)),
+    subscriptions.length > 0 ? subscriptionTable(subscriptions) : '',
     permissionTable(definition.permissions(settings)),
   ];
 }

@@ -2,7 +2,7 @@ import type { Cause } from '../conditions/conditions.ts';
 import { sameJson, shortDigestOf } from '../hashing/digest.ts';
 import type { Draft, Labels } from '../kube/objects.ts';
 import type { CiscoDevice } from '../resources/cisco-device.ts';
-import { FINALIZER, LABEL } from '../resources/names.ts';
+import { ANNOTATION, FINALIZER, LABEL } from '../resources/names.ts';
 import type { Rollout } from '../resources/rollout.ts';
 import type { PlannedTarget } from '../resources/upgrade-fields.ts';
 import type { Upgrade } from '../resources/upgrade.ts';
@@ -61,7 +61,8 @@ export function upgradeNameOf(rollout: Rollout, device: CiscoDevice): string {
 
 /** The upgrade that a frozen plan calls for. It has no owner, since it is kept as a record. */
 export function upgradeFor(rollout: Rollout, target: PlannedTarget): Draft<Upgrade> {
-  const { name, namespace, uid } = rollout.metadata;
+  const { name, namespace, uid, annotations } = rollout.metadata;
+  const traceparent = annotations?.[ANNOTATION.traceparent];
   const {
     image,
     targetVersion,
@@ -80,6 +81,7 @@ export function upgradeFor(rollout: Rollout, target: PlannedTarget): Draft<Upgra
       namespace,
       name: target.childName,
       labels: { [LABEL.campaignUid]: uid },
+      ...(traceparent && { annotations: { [ANNOTATION.traceparent]: traceparent } }),
       finalizers: [FINALIZER.upgrade],
     },
     spec: {

@@ -1,4 +1,4 @@
-import { type CloudEventV1, HTTP } from 'cloudevents';
+import { type CloudEventV1, HTTP, type Message } from 'cloudevents';
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 
@@ -42,9 +42,8 @@ export class SinkError extends Error {
 export async function sendEvent<T>(
   sinkUrl: string | URL,
   event: CloudEventV1<T>,
-  { timeoutMs = DEFAULT_TIMEOUT_MS, signal }: SendOptions = {},
+  options: SendOptions = {},
 ): Promise<void> {
-  const url = new URL(sinkUrl);
   const message = HTTP.binary(event);
   const headers = Object.fromEntries(
     Object.entries(message.headers).map(([name, value]) => [
@@ -52,6 +51,18 @@ export async function sendEvent<T>(
       name.startsWith('ce-') ? percentEncode(String(value)) : value,
     ]),
   );
+  // Knative continues a trace from the plain header, and passes the attribute on untouched.
+  if (typeof event.traceparent === 'string') headers.traceparent = event.traceparent;
+  await sendMessage(sinkUrl, { headers, body: message.body }, options);
+}
+
+/** The same for an event that is encoded already. It follows no redirect. */
+export async function sendMessage(
+  sinkUrl: string | URL,
+  { headers, body }: Message,
+  { timeoutMs = DEFAULT_TIMEOUT_MS, signal }: SendOptions = {},
+): Promise<void> {
+  const url = new URL(sinkUrl);
   const agent = url.protocol === 'https:' ? httpsAgent : httpAgent;
   const transport = url.protocol === 'https:' ? https : http;
   let deadline: NodeJS.Timeout | undefined;
@@ -64,7 +75,7 @@ export async function sendEvent<T>(
       request
         .on('error', reject)
         .on('response', (response) => void checkResponse(response).then(resolve, reject))
-        .end(message.body);
+        .end(body);
     });
   } finally {
     clearTimeout(deadline);

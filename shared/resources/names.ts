@@ -40,6 +40,8 @@ export const ANNOTATION = {
   /** A digest of the Node as its device's status last reflected it, so that a lost hint shows. */
   reflected: 'switchyard.dev/reflected',
   lastProbe: 'switchyard.dev/last-successful-probe',
+  /** A W3C traceparent, whose trace the object's events and logs then join. */
+  traceparent: 'switchyard.dev/traceparent',
   probeRequest: 'switchyard.dev/probe-request',
   /** On the policy: a digest of the settings, so that applying new ones wakes the functions. */
   installation: 'switchyard.dev/installation',

@@ -5,6 +5,7 @@ import { KubeClient } from '../kube/client.ts';
 import { inClusterConnection } from '../kube/connection.ts';
 import type { ObjectKey } from '../kube/objects.ts';
 import { readSettings, requiredVariable, type Settings } from './settings.ts';
+import { traceFields } from './trace.ts';
 
 export const POD_INFO_VARIABLE = 'POD_INFO_DIR';
 
@@ -43,6 +44,7 @@ export function createContext(name: string): Context {
     log: pino({
       name,
       base: undefined,
+      mixin: traceFields,
       level: env.LOG_LEVEL ?? 'info',
       timestamp: pino.stdTimeFunctions.isoTime,
     }),

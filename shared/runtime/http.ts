@@ -1,11 +1,14 @@
-import express, { type ErrorRequestHandler, type Express } from 'express';
+import express, { type ErrorRequestHandler, type Express, type Request } from 'express';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { Logger } from 'pino';
 import { Histogram, Registry } from 'prom-client';
 import { MalformedEvent, receiveEvent, type ReceivedEvent } from '../cloudevents/receive.ts';
+import { Refusal } from './refusal.ts';
+import { withTrace } from './trace.ts';
 
 export const MAX_EVENT_BYTES = 64 * 1024;
+const NOT_HANDLED = "The event was not handled. See the function's log.";
 
 /** Serves `/healthz` and `/metrics`. */
 export function operationsApp(registry: Registry): Express {
@@ -18,7 +21,11 @@ export function operationsApp(registry: Registry): Express {
 }
 
 /** Also takes one CloudEvent for each POST, and answers only when the work is done. */
-export function eventApp(handle: (event: ReceivedEvent) => Promise<void>, log: Logger): Express {
+export function eventApp(
+  handle: (event: ReceivedEvent, request: Request) => Promise<void>,
+  log: Logger,
+  paths = ['/'],
+): Express {
   const registry = new Registry();
   const durations = new Histogram({
     name: 'switchyard_event_duration_seconds',
@@ -36,33 +43,47 @@ export function eventApp(handle: (event: ReceivedEvent) => Promise<void>, log: L
     const answer = (status: number, text: string): void =>
       void response.status(status).type('text').send(text);
     if (response.headersSent) next(error);
+    else if (error instanceof Refusal) answer(error.status, error.message);
     else if (error instanceof MalformedEvent) answer(400, error.message);
     else if (error.expose && error.status === 413)
       answer(413, `An event may hold at most ${MAX_EVENT_BYTES} bytes.`);
     else if (error.expose) answer(400, 'The body cannot be read.');
-    else {
-      log.error({ err: error }, 'event not handled');
-      answer(503, "The event was not handled. See the function's log.");
-    }
+    else answer(503, NOT_HANDLED);
   };
+  async function handleAndLog(event: ReceivedEvent, request: Request): Promise<void> {
+    const { id, type, subject } = event;
+    try {
+      await handle(event, request);
+      log.info({ id, type, subject }, 'event handled');
+    } catch (error) {
+      if (error instanceof Refusal) throw error;
+      log.error({ id, type, subject, err: error }, 'event not handled');
+      throw new Refusal(503, NOT_HANDLED);
+    }
+  }
   return operationsApp(registry)
-    .post('/', (_request, response, next) => {
+    .post(paths, (_request, response, next) => {
       const stop = durations.startTimer();
       response.once('finish', () => stop({ status: response.statusCode }));
       next();
     })
     .post(
-      '/',
+      paths,
       express.raw({ type: () => true, limit: MAX_EVENT_BYTES, inflate: false }),
       async (request, response) => {
-        await handle(
-          receiveEvent(request.headers, (request.body as Buffer | undefined) ?? Buffer.alloc(0)),
-        );
+        const body = (request.body as Buffer | undefined) ?? Buffer.alloc(0);
+        const event = receiveEvent(request.headers, body);
+        await withTrace(event.extensions.traceparent, () => handleAndLog(event, request));
         // Knative retries a 2xx whose body is not a CloudEvent.
         response.status(204).end();
       },
     )
-    .use((_request, response) => response.status(404).type('text').send('POST events to /.'))
+    .use((_request, response) =>
+      response
+        .status(404)
+        .type('text')
+        .send(`POST events to ${paths.join(' or ')}.`),
+    )
     .use(refuse);
 }
 

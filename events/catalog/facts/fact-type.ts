@@ -1,20 +1,26 @@
 import { z } from 'zod';
 import type { Fact } from '../../../shared/facts/outbox.ts';
+import { MODULES, type ModulePart } from '../../../shared/runtime/modules.ts';
 
-export interface FactType<Shape extends z.ZodRawShape = z.ZodRawShape> {
-  readonly type: string;
+export interface FactType<
+  Shape extends z.ZodRawShape = z.ZodRawShape,
+  Name extends string = string,
+> extends ModulePart {
+  readonly type: `dev.switchyard.${Name}.v1`;
   readonly description: string;
   readonly schema: z.ZodObject<Shape>;
   of(data: z.infer<z.ZodObject<Shape>>): Fact;
 }
 
-export function fact<Shape extends z.ZodRawShape>(
-  name: string,
+/** `name` is `AREA.FACT`. An area that is named after a module belongs to it. */
+export function fact<Shape extends z.ZodRawShape, Name extends string>(
+  name: Name,
   description: string,
   shape: Shape,
-): FactType<Shape> {
-  const type = `dev.switchyard.${name}.v1`;
-  return { type, description, schema: z.object(shape), of: (data) => ({ type, data }) };
+): FactType<Shape, Name> {
+  const type = `dev.switchyard.${name}.v1` as const;
+  const module = MODULES.find((each) => name.startsWith(`${each}.`));
+  return { type, module, description, schema: z.object(shape), of: (data) => ({ type, data }) };
 }
 
 export const text = z.string();

@@ -1,10 +1,10 @@
 import { campaignFacts } from './campaign.ts';
 import { deviceFacts } from './device.ts';
-import type { FactType } from './fact-type.ts';
 import { trustFacts } from './trust.ts';
 import { upgradeFacts } from './upgrade.ts';
 
-export const FACT_TYPES: readonly Omit<FactType, 'of'>[] = [
+/** Left without an annotation, since subscribers get their types from what is inferred here. */
+export const FACT_TYPES = [
   ...Object.values(deviceFacts),
   ...Object.values(campaignFacts),
   ...Object.values(upgradeFacts),

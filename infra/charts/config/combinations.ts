@@ -1,6 +1,8 @@
 import { FUNCTIONS } from '../../../functions/index.ts';
+import { deadLetterRecord } from '../../../shared/dead-letters/record.ts';
 import type { Settings } from '../../../shared/runtime/settings.ts';
 import type { Installation } from './installation.ts';
+import { unknownTypes } from './subscriptions.ts';
 
 const LEGACY_ACCOUNT = 'cisco-virtual-kubelet';
 
@@ -18,6 +20,7 @@ export function invalidCombinations(installation: Installation): string[] {
     ...namespaceProblems(settings),
     ...sharedNames(settings),
     ...takenNames(settings),
+    ...unknownTypes(installation.config.subscriptions, settings),
     ...drainProblems(installation),
   ];
 }
@@ -94,6 +97,7 @@ function takenNames(settings: Settings): string[] {
   const configMapOwners = new Map([
     ['kube-root-ca.crt', "Kubernetes' own ConfigMap"],
     [settings.checkpoint.name, 'the checkpoint of facts'],
+    [deadLetterRecord(settings).name, 'the record of dead letters'],
   ]);
   const taken = (names: [string, string][], owners: Map<string, string>): string[] =>
     names.flatMap(([key, name]) => {

@@ -4,6 +4,7 @@ import { checkPolicyKeys, policyRules } from '../../../shared/resources/policy.t
 import type { AccessMode } from '../../../shared/runtime/settings.ts';
 import { deploymentKeys } from './deployment.ts';
 import { modulesSchema } from './modules.ts';
+import { subscriptionsSchema } from './subscriptions.ts';
 
 /** Helm values write "" for "the default". */
 const orDefault = <T extends z.ZodType>(
@@ -101,6 +102,7 @@ export const configSchema = z.strictObject({
     .describe('How often each switch is read for identity and health.'),
   topology: topology.prefault({}),
   gnoi: gnoi.prefault({}),
+  subscriptions: subscriptionsSchema,
   modules: modulesSchema.prefault({}),
 });
 

@@ -1,5 +1,5 @@
 import { apiGroupOf, type Resource } from '../../../shared/kube/objects.ts';
-import { brokers, jobSinks, services, triggers } from './kinds.ts';
+import { brokers, eventTypes, jobSinks, services, triggers } from './kinds.ts';
 
 const OPEN = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
 const range = (minimum: number, maximum: number): object => ({ type: 'integer', minimum, maximum });
@@ -63,5 +63,6 @@ export const KNATIVE_CRDS = [
   crd(services, fields({ template: fields({ spec: revisionSpec }) }), ['ksvc']),
   crd(brokers, { ...fields({}, { delivery }), default: {} }),
   crd(triggers, fields({ subscriber: OPEN }, { broker: brokerName, delivery })),
+  crd(eventTypes, fields({ type: { type: 'string' } })),
   crd(jobSinks, fields({ job: fields({ spec: jobSpec }) })),
 ];

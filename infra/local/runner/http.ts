@@ -2,17 +2,7 @@ import { Agent, type IncomingMessage, type ServerResponse } from 'node:http';
 
 export const LOOPBACK = '127.0.0.1';
 
-/** A request that is answered with `status` and the message. */
-export class Refusal extends Error {
-  override readonly name = 'Refusal';
-
-  constructor(
-    readonly status: number,
-    message: string,
-  ) {
-    super(message);
-  }
-}
+export { Refusal } from '../../../shared/runtime/refusal.ts';
 
 export function refuse(response: ServerResponse, status: number, message: string): void {
   if (response.headersSent) response.destroy();

@@ -10,7 +10,7 @@ import {
 import type { DraftMeta, Resource } from '../../../shared/kube/objects.ts';
 import { ACCOUNTS, EDITOR_RULES, type Account } from './accounts.ts';
 import { KNATIVE_CRDS } from './crds.ts';
-import { brokers, jobSinks, services, triggers } from './kinds.ts';
+import { brokers, eventTypes, jobSinks, services, triggers } from './kinds.ts';
 
 const crds = clusterScoped(
   'apiextensions.k8s.io/v1',
@@ -33,7 +33,9 @@ export async function installKnative(admin: KubeClient): Promise<void> {
     ...Object.values(ACCOUNTS).map((account) => installAccount(admin, account)),
     apply(admin, clusterRoles, editor),
   ]);
-  await Promise.all([services, brokers, triggers, jobSinks].map((kind) => served(admin, kind)));
+  await Promise.all(
+    [services, brokers, triggers, jobSinks, eventTypes].map((kind) => served(admin, kind)),
+  );
 }
 
 async function installAccount(admin: KubeClient, account: Account): Promise<void> {

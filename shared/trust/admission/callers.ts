@@ -8,6 +8,7 @@ export const SYSTEM_COMPONENTS = [
   'audit',
   'bridge',
   'campaign',
+  'delivery',
   'drain',
   'ledger',
   'projection',

@@ -1,3 +1,4 @@
+import { deadLetterRecord } from '../../dead-letters/record.ts';
 import { LABEL } from '../../resources/names.ts';
 import type { Settings } from '../../runtime/settings.ts';
 import { COLLECTOR, type Callers } from './callers.ts';
@@ -81,6 +82,7 @@ export function recordGuards(settings: Settings, callers: Callers): Guard[] {
           unless: any(
             all(callers.is('ledger'), any(isObject(settings.policy), isObject(settings.ledger))),
             all(callers.is('bridge'), checkpoint),
+            all(callers.is('delivery'), isObject(deadLetterRecord(settings))),
             all(callers.is('campaign'), `${NAMESPACE} in ${literal(deviceNamespaces)}`, page),
           ),
           message: "This ConfigMap is not this account's. Leave it to its owner.",
