@@ -188,8 +188,17 @@ describe('side by side', () => {
       expect((await bench.device('chicago-03')).status?.topologyLock).toBeUndefined(),
     );
     expect(await holders()).not.toContain('chicago-03');
+
+    // Were its upgrade to go now, the campaign would make another, and reboot the switch again.
+    const record = async () =>
+      (await bench.upgradesOf('skipped')).find(({ spec }) => spec.deviceRef.name === 'chicago-03');
+    const { name, uid } = (await record())!.metadata;
+    await expect(bench.kubectl('delete', 'xeupgrade', name, '--timeout=6s')).rejects.toThrow();
+    expect((await record())?.metadata.uid).toBe(uid);
+
     await act('recover', { DEVICE: 'chicago-03', ACTION: 'Skip' });
     await untilReason('skipped', 'SucceededWithSkips');
+    await eventually(async () => expect(await record()).toBeUndefined());
     expect(await bench.reboots(['chicago-03'])).toEqual([1]);
   });
 

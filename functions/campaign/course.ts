@@ -35,7 +35,11 @@ export function courseOf(
 ): Course {
   const done = standings.filter(({ phase }) => phase === 'Succeeded').length;
   const skipped = standings.filter(isSkipped).map(({ target }) => target.deviceName);
-  const progress = `${done} of ${standings.length} switches run ${rollout.spec.plan.targetVersion}.${skipped.length > 0 ? ` Skipped: ${listSome(skipped)}.` : ''}`;
+  const progress = [
+    `${done} of ${standings.length} switches run ${rollout.spec.plan.targetVersion}.`,
+    ...(skipped.length > 0 ? [`Skipped: ${listSome(skipped)}.`] : []),
+    ...(done + skipped.length < standings.length ? idleCanaries(standings) : []),
+  ].join(' ');
 
   if (
     !targets.damage &&
@@ -68,6 +72,16 @@ export function courseOf(
   if (stop) return course('Paused', `${stop.message} ${progress}`, stop.reason);
   const soaking = !working && upgrades.some((upgrade) => admissionOf(upgrade).soakingSince);
   return course(soaking ? 'Soaking' : 'Executing', progress);
+}
+
+function idleCanaries(standings: readonly Standing[]): string[] {
+  const idle = standings
+    .filter(({ target, phase }) => target.wave === 0 && phase === 'Succeeded')
+    .filter(({ upgrade }) => !upgrade?.status?.activation)
+    .map(({ target }) => target.deviceName);
+  return idle.length > 0
+    ? [`Canaries that ran it already, and so tested no upgrade: ${listSome(idle)}.`]
+    : [];
 }
 
 /** The wave that is to run next, whether it is being staged or rebooted. */

@@ -1,4 +1,9 @@
-import { isApproved, isCancelled, UPGRADES_DISABLED } from '../../shared/campaigns/gates.ts';
+import {
+  isApproved,
+  isCancelled,
+  isOver,
+  UPGRADES_DISABLED,
+} from '../../shared/campaigns/gates.ts';
 import { upgradeFor } from '../../shared/campaigns/targets.ts';
 import {
   listSome,
@@ -9,7 +14,7 @@ import {
 import { configMaps, type ConfigMap } from '../../shared/kube/kinds.ts';
 import { rollouts, upgrades } from '../../shared/resources/kinds.ts';
 import { FINALIZER } from '../../shared/resources/names.ts';
-import type { RolloutPhase } from '../../shared/resources/rollout.ts';
+import type { Rollout, RolloutPhase } from '../../shared/resources/rollout.ts';
 import {
   create,
   hasFinalizer,
@@ -20,7 +25,7 @@ import {
 import { campaignTransitions } from './announce.ts';
 import { NOT_BLOCKED, reportExecution, type Report } from './execution.ts';
 import { planCampaign } from './planning.ts';
-import { isOver, type CampaignState } from './state.ts';
+import type { CampaignState } from './state.ts';
 
 /** The next writes for one rollout. */
 export function decideCampaign(state: CampaignState, now: Date): Write[] {
@@ -31,7 +36,7 @@ export function decideCampaign(state: CampaignState, now: Date): Write[] {
   if (isOver(rollout))
     return deletionTimestamp && state.factsPublished
       ? setFinalizer(rollouts, rollout, FINALIZER.rollout, false)
-      : [];
+      : acknowledge(rollout);
 
   const frozenPlan = rollout.status?.frozenPlan;
   const outcome = frozenPlan ? reportExecution(state, frozenPlan, now) : plan(state, now);
@@ -46,7 +51,18 @@ export function decideCampaign(state: CampaignState, now: Date): Write[] {
   return report.length > 0 ? report : missingUpgrades(state);
 }
 
-/** An upgrade that someone deleted is made again. It reads the switch first, so it never reboots one twice. */
+/** A request that comes after the end is answered too, or the bridge would repeat it for ever. */
+function acknowledge(rollout: Rollout): Write[] {
+  const index = rollout.spec.recoveries.length - 1;
+  const message = 'The campaign has ended. Upgrade the switch in a new rollout, if it needs one.';
+  const unanswered = index > (rollout.status?.lastRecovery?.index ?? -1);
+  return setStatus(rollouts, rollout, {
+    observedGeneration: rollout.metadata.generation,
+    ...(unanswered && { lastRecovery: { index, outcome: 'Refused', message } }),
+  });
+}
+
+/** None is made twice: a deleted upgrade stays until its rollout is over. */
 function missingUpgrades({ rollout, targets, upgrades: existing }: CampaignState): Write[] {
   if (!isApproved(rollout) || isCancelled(rollout)) return [];
   const names = new Set(existing.map(({ metadata }) => metadata.name));

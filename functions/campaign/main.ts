@@ -1,9 +1,10 @@
+import { isOver } from '../../shared/campaigns/gates.ts';
 import { formatKey, parseKey } from '../../shared/kube/objects.ts';
 import { devices, rollouts } from '../../shared/resources/kinds.ts';
 import { converge } from '../../shared/runtime/converge.ts';
 import { serve } from '../../shared/runtime/serve.ts';
 import { decideCampaign } from './decide.ts';
-import { isOver, readCampaign } from './state.ts';
+import { readCampaign } from './state.ts';
 
 /** Keys that stand for several rollouts of a namespace. No object can have these names. */
 const UNPLANNED = '*unplanned';

@@ -3,6 +3,7 @@ import {
   admissionOf,
   hasFailed,
   hasOpenGrant,
+  hasRelapsed,
   hasSucceeded,
   isClaimed,
   isSettled,
@@ -71,7 +72,11 @@ function endOf(upgrade: Upgrade, rollout: Rollout): Place | undefined {
   if (isSettled(upgrade))
     return { phase: hasSucceeded(upgrade) ? 'Succeeded' : 'Cancelled', message };
   return hasSucceeded(upgrade)
-    ? { phase: 'Soaking', reason: admission.reason, message: admission.message }
+    ? {
+        phase: hasRelapsed(upgrade) ? 'Blocked' : 'Soaking',
+        reason: admission.reason,
+        message: admission.message,
+      }
     : undefined;
 }
 

@@ -1,3 +1,4 @@
+import { isOver } from '../../shared/campaigns/gates.ts';
 import { readTargets, type PlanTargets } from '../../shared/campaigns/pages.ts';
 import { isPlanned } from '../../shared/campaigns/targets.ts';
 import { isTrue } from '../../shared/conditions/conditions.ts';
@@ -24,15 +25,6 @@ export interface CampaignState {
   readonly pages: readonly string[];
   /** Read only for a rollout that is being deleted. */
   readonly factsPublished: boolean;
-}
-
-/** Nothing can change its status any more. */
-export function isOver({ status }: Rollout): boolean {
-  return (
-    status?.phase === 'Succeeded' ||
-    status?.phase === 'Cancelled' ||
-    (status?.phase === 'Failed' && !status.frozenPlan)
-  );
 }
 
 export async function readCampaign(

@@ -110,7 +110,11 @@ function withhold(
     waitingFor,
     revisit: until ? { at: until } : undefined,
   } as const;
-  return admit(item, admission, revoking ? [upgradeFacts.revoked.of({ reason, message })] : []);
+  if (!revoking) return admit(item, admission);
+  // No worker need look again until the next grant.
+  return setStatus(upgrades, item.upgrade, { managerAdmission: admission, revisit: undefined }, [
+    upgradeFacts.revoked.of({ reason, message }),
+  ]);
 }
 
 function finish(item: RuledCase, transition: Transition, now: Date): Write[] {

@@ -104,17 +104,21 @@ describe('budgets', () => {
     expect(world.stage().step().reservations()).toHaveLength(2);
   });
 
-  it('keeps to a risk group that spans sites', () => {
+  it('keeps to a risk group that spans sites, though it is loosened later', () => {
     const label = 'operations.cisco.vk/role';
-    const world = started(budgets(6, 3), (name) => ({
+    const world = new World(SWITCHES, (name) => ({
       [label]: name.endsWith('-1') ? 'core' : 'access',
     }));
-    world.setPolicy({
-      riskGroups: [
-        { name: 'access', selector: { matchLabels: { [label]: 'access' } }, maxUnavailable: 1 },
-      ],
-    });
+    const allow = (maxUnavailable: number, role = 'access') =>
+      world.setPolicy({
+        riskGroups: [{ name: 'a', selector: { matchLabels: { [label]: role } }, maxUnavailable }],
+      });
+    allow(1);
+    world.start('c', SWITCHES, budgets(6, 3));
+    allow(3);
     expect(rebooting(world.pastCanary()).filter((name) => !name.endsWith('-1'))).toHaveLength(1);
+    allow(3, 'nobody');
+    expect(world.settle().target('c', 'paris-3').reason).toBe('ReplanRequired');
   });
 
   it('neither stages nor reboots a protected switch', () => {

@@ -29,7 +29,7 @@ export const ledger: FunctionDefinition = {
     allowOne(settings.policy, configMaps, 'get', 'update'),
     allowOne(settings.ledger, configMaps, 'get', 'update'),
     allowOne(settings.checkpoint, configMaps, 'get'),
-    allow('devices', rollouts, 'list'),
+    allow('devices', rollouts, 'get', 'list'),
     allow('devices', configMaps, 'get'),
     allow('devices', pods, 'get'),
     allow('devices', upgrades, 'get', 'list', 'update'),

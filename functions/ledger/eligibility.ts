@@ -64,6 +64,7 @@ export class Screening {
       targetChange(campaign.target, item.member?.device, rollout.spec.plan.image.imageFamily) ??
       terms.holdOn(upgrade) ??
       protectionOver(item.member?.device.metadata.labels, governance.policy) ??
+      this.#preparedByAnother(item) ??
       switchHold(item, terms.limits, this.#now);
     return hold ? { kind: 'wait', hold } : { ...this.requestOf(item, rollout, governance), item };
   }
@@ -78,6 +79,19 @@ export class Screening {
       budgets: budgetsOf(item.labels, { limits, policy, plan: rollout.spec.plan }),
       freshnessSeconds: limits.freshnessSeconds,
     };
+  }
+
+  /** That lock waits for a person, so two such campaigns could wait for each other. */
+  #preparedByAnother({ id, member }: Case): Hold | undefined {
+    const lock = member?.device.status?.topologyLock;
+    if (!lock || lock.reservationID === id) return undefined;
+    const holder = this.#state.upgrades.find(({ metadata }) => metadata.uid === lock.reservationID);
+    return holder && isPrepared(holder)
+      ? {
+          reason: 'PreparedByAnother',
+          message: `Campaign ${lock.campaignName} has prepared the switch, and keeps it. Activate or cancel that campaign, or skip the switch.`,
+        }
+      : undefined;
   }
 
   #termsOf(rollout: Rollout, authority: Authority): Terms {

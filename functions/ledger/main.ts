@@ -1,7 +1,8 @@
+import { isOver } from '../../shared/campaigns/gates.ts';
 import { isSettled } from '../../shared/campaigns/progress.ts';
 import { readGovernance } from '../../shared/fleet/governance.ts';
 import { parseKey } from '../../shared/kube/objects.ts';
-import { upgrades } from '../../shared/resources/kinds.ts';
+import { rollouts, upgrades } from '../../shared/resources/kinds.ts';
 import { FINALIZER } from '../../shared/resources/names.ts';
 import { converge } from '../../shared/runtime/converge.ts';
 import { serve } from '../../shared/runtime/serve.ts';
@@ -40,11 +41,14 @@ await serve('ledger', (context) => {
     );
   }
 
-  /** A deleted upgrade goes once it holds nothing and its facts are out. */
+  /** A deleted upgrade goes once it holds nothing, its facts are out, and no rollout would make it again. */
   const finishDeletion = (key: string): Promise<void> =>
     converge(context, async (view) => {
       const upgrade = await view.get(upgrades, parseKey(key));
       if (!upgrade?.metadata.deletionTimestamp || !isSettled(upgrade)) return [];
+      const { name = '', uid } = upgrade.spec.campaign ?? {};
+      const rollout = name ? await view.get(rollouts, { ...parseKey(key), name }) : undefined;
+      if (rollout && rollout.metadata.uid === uid && !isOver(rollout)) return [];
       return (await view.isPublished(upgrades, upgrade))
         ? setFinalizer(upgrades, upgrade, FINALIZER.upgrade, false)
         : [];

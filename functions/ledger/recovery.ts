@@ -1,6 +1,7 @@
 import { upgradeFacts } from '../../events/catalog/facts/upgrade.ts';
 import { advance, ending } from '../../events/transitions/upgrade.ts';
 import { unansweredClaims } from '../../shared/campaigns/claims.ts';
+import { isCancelled } from '../../shared/campaigns/gates.ts';
 import { admissionOf, hasFailed, isClaimed, isFinished } from '../../shared/campaigns/progress.ts';
 import { upgrades } from '../../shared/resources/kinds.ts';
 import type { Recovery } from '../../shared/resources/rollout-requests.ts';
@@ -49,6 +50,7 @@ export function recoveryWrites(
 
   const refusal = refusalOf(item, action);
   if (refusal) return answer('Refused', refusal);
+  if (outrunsFailure(item, action)) return [];
 
   // gNOI has no fencing: a process that froze after its claim would still send Activate on waking.
   const claimant = hasFailed(upgrade)
@@ -97,7 +99,8 @@ export function recoveryWrites(
   return advance(upgrade, { phase: 'Cancelled', reason: 'Skipped', message, change, facts }, now);
 }
 
-function refusalOf({ upgrade, lock }: Case, action: Recovery['action']): string | undefined {
+function refusalOf(item: Case, action: Recovery['action']): string | undefined {
+  const { upgrade, lock } = item;
   if (hasFailed(upgrade)) {
     const leaving =
       upgrade.status?.resolution !== undefined ||
@@ -107,10 +110,7 @@ function refusalOf({ upgrade, lock }: Case, action: Recovery['action']): string 
       ? 'The switch has been released. Upgrade it in a new rollout.'
       : undefined;
   }
-  if (isFinished(upgrade))
-    return action === 'Settle' && upgrade.status?.activation
-      ? undefined
-      : `The upgrade has ended, so there is nothing to ${action.toLowerCase()}.`;
+  if (isFinished(upgrade)) return refusalAfterEnd(item, action);
   if (isClaimed(upgrade))
     return 'A transfer or reboot is under way, and cannot be called back. Ask again when it has ended.';
   if (action === 'Settle')
@@ -118,4 +118,22 @@ function refusalOf({ upgrade, lock }: Case, action: Recovery['action']): string 
   return action === 'Retry' && !upgrade.status?.blocked
     ? 'The switch has not failed, so there is nothing to retry.'
     : undefined;
+}
+
+function refusalAfterEnd(
+  { upgrade, rollout }: Case,
+  action: Recovery['action'],
+): string | undefined {
+  if (action === 'Retry' || !upgrade.status?.activation)
+    return `The upgrade has ended, so there is nothing to ${action.toLowerCase()}.`;
+  const vouches = upgrade.spec.campaign?.target.wave === 0 && rollout && !isCancelled(rollout);
+  return action === 'Settle' && vouches && !admissionOf(upgrade).soakingSince
+    ? 'A canary that is not healthy on the new version cannot vouch for the rest. Bring it back, skip it, or cancel the rollout.'
+    : undefined;
+}
+
+/** Once a failed switch is settled, only its rollout's phase keeps the others from starting. */
+function outrunsFailure({ upgrade, rollout }: Case, action: Recovery['action']): boolean {
+  const stopped = !rollout || isCancelled(rollout) || rollout.status?.phase === 'Failed';
+  return action === 'Settle' && hasFailed(upgrade) && !stopped;
 }

@@ -1,9 +1,18 @@
 import { isCancelled, type Hold } from '../../shared/campaigns/gates.ts';
 import { effectiveLimits } from '../../shared/campaigns/limits.ts';
-import { admissionOf, hasSucceeded, isUnresolved } from '../../shared/campaigns/progress.ts';
+import {
+  admissionOf,
+  hasSucceeded,
+  isUnresolved,
+  RELAPSE,
+} from '../../shared/campaigns/progress.ts';
+import { shortVersion, versionMatches } from '../../shared/devices/versions.ts';
 import type { Governance } from '../../shared/fleet/governance.ts';
-import { unhealthiness } from '../../shared/fleet/members.ts';
+import { unhealthiness, type Member } from '../../shared/fleet/members.ts';
+import { observationOf } from '../../shared/fleet/observation.ts';
 import type { Policy } from '../../shared/resources/policy.ts';
+import type { Rollout } from '../../shared/resources/rollout.ts';
+import type { Upgrade } from '../../shared/resources/upgrade.ts';
 import type { Ruling } from './ruling.ts';
 import type { Case } from './state.ts';
 
@@ -40,10 +49,32 @@ function healthDoubt(
     ? effectiveLimits(rollout, policy).freshnessSeconds
     : policy.healthFreshnessSeconds;
   const fault = unhealthiness(member, freshness, now);
-  if (!fault && member.probedAt > Date.parse(upgrade.status?.completedAt ?? '')) return undefined;
+  const completedAt = Date.parse(upgrade.status?.completedAt ?? '');
+  const probedSince = member.probedAt > completedAt;
+  if (!fault && probedSince) return versionDoubt(upgrade, rollout, member);
+  if (fault && (probedSince || now.getTime() - completedAt > freshness * 1000)) {
+    const message = `The switch is not healthy after its reboot, and keeps its slot. ${fault.message} Bring it back, or skip it.`;
+    return { reason: RELAPSE.health, message };
+  }
   return {
     reason: 'AwaitingHealth',
     message: `The slot is held until the switch is seen healthy. ${fault?.message ?? ''}`.trim(),
+  };
+}
+
+/** A switch that crashes in its soak may come back, healthy, on its old image. */
+function versionDoubt(
+  upgrade: Upgrade,
+  rollout: Rollout | undefined,
+  { node, device }: Member,
+): Hold | undefined {
+  const version = observationOf(node, device)?.softwareVersion;
+  const counts = hasSucceeded(upgrade) && rollout && !isCancelled(rollout);
+  if (!version || !counts || versionMatches(version, shortVersion(upgrade.spec.targetVersion)))
+    return undefined;
+  return {
+    reason: RELAPSE.version,
+    message: `The switch has gone from the new version to ${version}, and keeps its slot. Look at its log, then skip it or cancel the rollout.`,
   };
 }
 

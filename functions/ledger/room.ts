@@ -1,5 +1,5 @@
 import { ROUTINE_WAIT } from '../../shared/campaigns/gates.ts';
-import { admissionOf, hasFailed } from '../../shared/campaigns/progress.ts';
+import { admissionOf, hasFailed, hasRelapsed } from '../../shared/campaigns/progress.ts';
 import { describeBudget } from '../../shared/campaigns/scheduling/budgets.ts';
 import { outagesAt, Usage, type FullBudget } from '../../shared/campaigns/scheduling/usage.ts';
 import { listSome } from '../../shared/conditions/conditions.ts';
@@ -38,7 +38,10 @@ export class Room {
     const { budgets } = item.rollout
       ? this.#screening.requestOf(item, item.rollout, this.#authority)
       : {};
-    this.#usage.hold(reservation.slot, item.seat, { budgets, failed: hasFailed(item.upgrade) });
+    this.#usage.hold(reservation.slot, item.seat, {
+      budgets,
+      failed: hasFailed(item.upgrade) || hasRelapsed(item.upgrade),
+    });
     this.#count += 1;
     this.#bytes += sizeOf(item.id, reservation);
   }

@@ -32,6 +32,12 @@ export async function imageOpener(
       'The image URL cannot be parsed. Create the rollout again with a valid one.',
     );
   if (urlSecretRef) {
+    if (!(await read(urlSecretRef.name))) {
+      throw new Blocked(
+        'SourceSecretMissing',
+        `Secret ${urlSecretRef.name} does not exist. Create it, then cancel this rollout and create another: a plan covers only a Secret that is older.`,
+      );
+    }
     const data = await openSecret(read, urlSecretRef.name);
     requireOlderThanPlan(data, rollout);
     const credentials = sftpCredentials(data, new URL(url));

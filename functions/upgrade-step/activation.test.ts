@@ -15,7 +15,7 @@ import {
 } from '../../test/support/upgrade-readings.ts';
 import { claimActivation, needsSaving } from './activation.ts';
 import { judgeBoot } from './boot.ts';
-import { nextStep, requestTransfer } from './decide.ts';
+import { nextStep, overdueTransfer, requestTransfer } from './decide.ts';
 
 const claim = (spec: object, seen: Seen, version = OLD) =>
   claimActivation(granted(spec), reading(version, seen), at(0));
@@ -84,8 +84,11 @@ describe('a switch that is found on the target', () => {
   it.each<[string, Seen]>([
     ['StandbyMismatch', standbyOn(OLD)],
     ['StandbyUnavailable', STANDBY_DOWN],
+    ['ActivationFailed', { failMessage: 'Boot failed' }],
+    ['RequiredNetworkMissing', { network: { ...NETWORK, interfacesUp: [] } }],
   ])('blocks with %s', (reason, seen) => {
-    expect(() => claim({}, seen, NEW)).toThrow(expect.objectContaining({ reason }));
+    const spec = requiring({ requiredInterfaces: ['Te1/1/1'] });
+    expect(() => claim(spec, seen, NEW)).toThrow(expect.objectContaining({ reason }));
   });
 
   it('is still checked, with no Activate, if we may have put it there', () => {
@@ -100,4 +103,15 @@ describe('a switch that is found on the target', () => {
       reason: 'WaitingForNetwork',
     });
   });
+});
+
+it('names the Pod of a transfer that has outlived its timeout, and keeps its slot', () => {
+  const { now, pod } = at(0);
+  const upgrade = granted({}, { transfer: { ticket: 1, requestedAt: now.toISOString(), pod } });
+  expect(overdueTransfer(upgrade, at(3600).now)).toBeUndefined();
+  const move = overdueTransfer(upgrade, at(4000).now);
+  expect(move?.change).toEqual({
+    blocked: expect.objectContaining({ message: expect.stringContaining(pod.name) }),
+  });
+  expect(overdueTransfer(moved(upgrade, move), at(5000).now)).toBeUndefined();
 });

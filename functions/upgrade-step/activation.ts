@@ -1,31 +1,24 @@
 import { upgradeFacts } from '../../events/catalog/facts/upgrade.ts';
-import { Blocked, blockedBy } from '../../shared/conditions/blocked.ts';
+import { Blocked } from '../../shared/conditions/blocked.ts';
 import type { Verification } from '../../shared/devices/gnoi-os.ts';
 import { versionMatches } from '../../shared/devices/versions.ts';
 import type { Upgrade } from '../../shared/resources/upgrade.ts';
 import { alreadyRunning, wasActivated } from './decide.ts';
 import { newClaim, polling, storing, type Actor, type Move } from './move.ts';
-import { requiredButAbsent, takeSnapshot } from './network.ts';
+import { requireNetwork, takeSnapshot } from './network.ts';
 import type { Reading } from './reading.ts';
 
 /** The first claim under an unavailability slot. Throws what blocks it. */
 export function claimActivation(upgrade: Upgrade, reading: Reading, actor: Actor): Move {
   const { spec } = upgrade;
-  const { hardware, verification, network } = reading;
+  const { hardware, verification } = reading;
   if (versionMatches(verification.version, spec.targetVersion)) {
     return wasActivated(upgrade)
       ? resumeChecks(upgrade, reading, actor)
-      : alreadyRunning(upgrade, verification, actor.now);
+      : alreadyRunning(upgrade, reading, actor.now);
   }
   if (spec.checks.redundancy) requireHealthyStandby(upgrade, verification);
-  if ('reason' in network) throw blockedBy(network);
-  const absent = requiredButAbsent(spec, network);
-  if (absent.length > 0) {
-    throw new Blocked(
-      'RequiredNetworkMissing',
-      `The reboot waits for ${absent.join('; ')}. Bring them up, or create a plan that does not require them.`,
-    );
-  }
+  const network = requireNetwork(spec, reading.network);
   if (hardware.unsavedConfig && !spec.saveConfiguration) {
     throw new Blocked(
       'UnsavedConfiguration',

@@ -49,6 +49,13 @@ function play(start: Upgrade, ...looks: Look[]) {
 it.each<[string, string, Seen, ...Look[]]>([
   ['the old version alone', 'Activating', {}, [1799, reading(OLD)]],
   ['a wavering boot time', 'Activating', {}, [9, reading(OLD, { bootedAt: -86_399 })]],
+  ['a clock that was set', 'Activating', {}, [9, reading(OLD, { bootedAt: -86_000, clock: 409 })]],
+  [
+    'a short uptime',
+    'Failed BootedOldVersion',
+    {},
+    [9, reading(OLD, { bootedAt: 405, clock: 409 })],
+  ],
   ['a stale message', 'Activating', { failMessage: 'x' }, [9, reading(OLD, { failMessage: 'x' })]],
   ['a new message', 'Failed BootedOldVersion', {}, [9, reading(OLD, { failMessage: 'x' })]],
   ['a new boot time', 'Failed BootedOldVersion', {}, [9, reading(OLD, { bootedAt: 5 })]],
@@ -207,7 +214,7 @@ describe('the reply to Activate', () => {
       .status;
   };
   const refusal = (reason: 'ActivateRejected' | 'VersionNotInstalled') =>
-    ({ outcome: 'refused', reason, message: 'No.' }) as const;
+    ({ outcome: 'refused', reason, message: 'No.', permanent: false }) as const;
 
   it.each([
     ['Reload', 'ActivateRejected', 'Staging', NEW],
@@ -220,6 +227,17 @@ describe('the reply to Activate', () => {
       activation: undefined,
       returnedTicket: TICKET,
     });
+  });
+
+  it('waits longer after each refusal, and longest for one that cannot be cured', () => {
+    const waitAfter = (attempts: number, permanent = false) => {
+      const blocked = { reason: 'ActivateRejected', message: 'No.', attempts, retryAt: '' };
+      const before = granted({}, { blocked });
+      const upgrade = moved(before, claimActivation(before, reading(OLD), at(0)));
+      const status = answer(upgrade, { ...refusal('ActivateRejected'), permanent });
+      return (Date.parse(status!.blocked!.retryAt) - at(1).now.getTime()) / 30_000;
+    };
+    expect([waitAfter(1), waitAfter(2), waitAfter(1, true)]).toEqual([4, 8, 30]);
   });
 
   it('is recorded after the upgrade has ended', () => {

@@ -15,7 +15,7 @@ import {
   timedOut,
 } from './evidence.ts';
 import { isPast, polling, type Actor, type Move } from './move.ts';
-import { compareNetwork, uncheckedNote } from './network.ts';
+import { checkDeadline, compareNetwork, uncheckedNote } from './network.ts';
 import type { Reading } from './reading.ts';
 import { judgeRollback, rejectBoot } from './rollback.ts';
 
@@ -34,7 +34,7 @@ export function judgeBoot(upgrade: Upgrade, seen: Reading | Cause, actor: Actor)
     const message = `The switch came back on ${version}.`;
     return rejectBoot(upgrade, { reason: 'UnexpectedVersion', message }, seen, actor);
   }
-  if (hasBootedSince(activation, seen)) {
+  if (hasBootedSince(activation, seen, actor.now)) {
     const message = `The switch fell back to ${version}.${reportOf(failMessage)} ${SEE_LOG}`;
     return failure({ reason: 'BootedOldVersion', message }, actor.now, 'Failed', {
       runningVersion: version,
@@ -61,7 +61,7 @@ function checksStart({ status }: Upgrade): string | undefined {
 function judgeSilence(upgrade: Upgrade, claim: Activation, cause: Cause, actor: Actor): Move {
   const { spec, status } = upgrade;
   const start = checksStart(upgrade);
-  const checking = start && !isPast(start, spec.checks.deadlineSeconds, actor.now);
+  const checking = start && !isPast(start, checkDeadline(spec), actor.now);
   if (!checking && isOverdue(upgrade, claim, actor.now))
     return timedOut(upgrade, claim, cause.message, actor.now);
   const rebooting = status?.phase === 'Activating' && !claim.standby;
@@ -123,7 +123,7 @@ function judgeTarget(upgrade: Upgrade, claim: Activation, reading: Reading, acto
 function judgeNetwork(upgrade: Upgrade, { verification, network }: Reading, actor: Actor): Move {
   const { version } = verification;
   const { now } = actor;
-  const { deadlineSeconds } = upgrade.spec.checks;
+  const deadlineSeconds = checkDeadline(upgrade.spec);
   const { after, lacking } =
     'reason' in network
       ? { after: undefined, lacking: [`a reading of the network (${network.message})`] }

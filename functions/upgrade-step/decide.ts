@@ -3,11 +3,12 @@ import { after, ending, stagedPhase, type Transition } from '../../events/transi
 import { admissionOf, hasOpenGrant, isFinished } from '../../shared/campaigns/progress.ts';
 import { Blocked } from '../../shared/conditions/blocked.ts';
 import type { Cause } from '../../shared/conditions/conditions.ts';
-import type { Verification } from '../../shared/devices/gnoi-os.ts';
 import { versionMatches } from '../../shared/devices/versions.ts';
 import type { Pod } from '../../shared/kube/kinds.ts';
 import type { Upgrade } from '../../shared/resources/upgrade.ts';
-import { polling, type Clock } from './move.ts';
+import { reportOf } from './evidence.ts';
+import { isPast, polling, type Clock } from './move.ts';
+import { requireNetwork } from './network.ts';
 import type { Reading } from './reading.ts';
 
 /** How long a Job may take to be scheduled, pulled and started. */
@@ -32,9 +33,16 @@ export function wasActivated({ status }: Upgrade): boolean {
 /** The outcome for a switch that ran the target before we touched it. */
 export function alreadyRunning(
   { spec }: Upgrade,
-  { version, standby }: Verification,
+  { verification: { version, failMessage, standby }, network }: Reading,
   now: Date,
 ): Transition {
+  if (failMessage) {
+    throw new Blocked(
+      'ActivationFailed',
+      `The switch runs ${version}, but its last activation failed.${reportOf(failMessage)} Look at its log, and skip it if it is sound.`,
+    );
+  }
+  if (spec.requiredNetwork) requireNetwork(spec, network);
   if (standby.state === 'present' && !versionMatches(standby.version, spec.targetVersion)) {
     throw new Blocked(
       'StandbyMismatch',
@@ -56,12 +64,8 @@ export function alreadyRunning(
   };
 }
 
-export function requestTransfer(
-  upgrade: Upgrade,
-  { verification }: Reading,
-  clock: Clock,
-): Transition {
-  const runningVersion = verification.version;
+export function requestTransfer(upgrade: Upgrade, reading: Reading, clock: Clock): Transition {
+  const runningVersion = reading.verification.version;
   const { ticket } = admissionOf(upgrade);
   if (!versionMatches(runningVersion, upgrade.spec.targetVersion)) {
     return {
@@ -75,7 +79,7 @@ export function requestTransfer(
       facts: [upgradeFacts.transferRequested.of({ runningVersion })],
     };
   }
-  if (!wasActivated(upgrade)) return alreadyRunning(upgrade, verification, clock.now);
+  if (!wasActivated(upgrade)) return alreadyRunning(upgrade, reading, clock.now);
   return {
     phase: stagedPhase(upgrade),
     message: `The switch has come up on ${runningVersion} after all. It will be checked under an unavailability slot.`,
@@ -115,4 +119,22 @@ export function transferLoss(
         reason: 'TransferInterrupted',
         message: 'The transfer Job ended with no result. The transfer will start again.',
       };
+}
+
+/** A Pod on a lost Node never ends, and only a person can say that it sends no more. */
+export function overdueTransfer({ spec, status }: Upgrade, now: Date): Transition | undefined {
+  const { phase, transfer, blocked } = status ?? {};
+  const limit = spec.installTimeoutSeconds + JOB_START_SECONDS;
+  if (!phase || !transfer?.pod || !isPast(transfer.requestedAt, limit, now)) return undefined;
+  const cause = {
+    reason: 'TransferOverdue',
+    message: `Pod ${transfer.pod.name} has outlived installTimeoutSeconds, and keeps the transfer slot. Delete it, by force if its Node is gone.`,
+  };
+  if (blocked?.reason === cause.reason) return undefined;
+  return {
+    phase,
+    ...cause,
+    change: { blocked: { ...cause, attempts: blocked?.attempts ?? 0, retryAt: now.toISOString() } },
+    facts: [upgradeFacts.blocked.of(cause)],
+  };
 }

@@ -12,12 +12,17 @@ const BOOT_TIME_JITTER_MS = 2000;
 export const SEE_LOG = "Look at the switch's log.";
 
 /** An unchanged version alone proves nothing: IOS-XE keeps answering for minutes after Activate. */
-export function hasBootedSince(claim: Activation, { hardware, verification }: Reading): boolean {
-  const { failMessage } = verification;
-  return (
-    Date.parse(hardware.bootTime ?? '') - Date.parse(claim.bootTime ?? '') > BOOT_TIME_JITTER_MS ||
-    (failMessage !== '' && failMessage !== claim.staleFailMessage)
-  );
+export function hasBootedSince(
+  claim: Activation,
+  { hardware, verification: { failMessage } }: Reading,
+  now: Date,
+): boolean {
+  const bootedAt = Date.parse(hardware.bootTime ?? '');
+  const moved = bootedAt - Date.parse(claim.bootTime ?? '') > BOOT_TIME_JITTER_MS;
+  // Setting the switch's clock moves its boot time too, but not its uptime.
+  const uptime = Date.parse(hardware.currentTime ?? '') - bootedAt;
+  const upAllAlong = uptime > now.getTime() - Date.parse(claim.claimedAt) + BOOT_TIME_JITTER_MS;
+  return (moved && !upAllAlong) || (failMessage !== '' && failMessage !== claim.staleFailMessage);
 }
 
 /** The standby's fail message, unless it was there before the claim. */

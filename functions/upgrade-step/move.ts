@@ -43,6 +43,7 @@ export function newClaim(
     version: request.version,
     standby: request.standby || undefined,
     standbyBefore: standby.state,
+    blockedBefore: upgrade.status?.blocked,
     bootTime: hardware.bootTime,
     staleFailMessage: failMessage || undefined,
     staleStandbyFailMessage: (standby.state === 'present' && standby.failMessage) || undefined,

@@ -1,6 +1,8 @@
+import { Blocked, blockedBy } from '../../shared/conditions/blocked.ts';
 import { listSome } from '../../shared/conditions/conditions.ts';
 import { hasNeighbor, type NetworkSnapshot } from '../../shared/devices/ios-xe.ts';
 import {
+  CHECK_DEADLINE_SECONDS,
   MAX_MISSING_NAMES,
   MAX_SNAPSHOT_NAMES,
   NETWORK_CHECKS,
@@ -8,6 +10,7 @@ import {
   type NetworkCheck,
 } from '../../shared/resources/checks.ts';
 import type { Upgrade, UpgradeSpec } from '../../shared/resources/upgrade.ts';
+import type { Reading } from './reading.ts';
 
 const LISTS: Record<NetworkCheck, { source: keyof NetworkSnapshot; label: string }> = {
   interfaces: { source: 'interfacesUp', label: 'interfaces' },
@@ -28,6 +31,10 @@ export function watchesNetwork({ checks, requiredNetwork }: UpgradeSpec): boolea
   return checks.network || requiredNetwork !== undefined;
 }
 
+export function checkDeadline({ checks, rebootTimeoutSeconds }: UpgradeSpec): number {
+  return checks.deadlineSeconds ?? Math.min(CHECK_DEADLINE_SECONDS, rebootTimeoutSeconds);
+}
+
 /** The results to store with the claim. Those of an earlier attempt give way. */
 export function takeSnapshot({ spec, status }: Upgrade, network: NetworkSnapshot): CheckResults {
   const unavailable: CheckResults['unavailable'] =
@@ -43,10 +50,7 @@ export function takeSnapshot({ spec, status }: Upgrade, network: NetworkSnapshot
 }
 
 /** What the plan names and the switch lacks, one phrase for each kind. */
-export function requiredButAbsent(
-  { requiredNetwork }: UpgradeSpec,
-  network: NetworkSnapshot,
-): string[] {
+function requiredButAbsent({ requiredNetwork }: UpgradeSpec, network: NetworkSnapshot): string[] {
   const { requiredInterfaces = [], requiredNeighbors = [] } = requiredNetwork ?? {};
   const absent = {
     interfaces: requiredInterfaces.filter((name) => !network.interfacesUp?.includes(name)),
@@ -55,6 +59,17 @@ export function requiredButAbsent(
   return Object.entries(absent)
     .filter(([, names]) => names.length > 0)
     .map(([kind, names]) => `required ${kind} ${listSome(names)}`);
+}
+
+/** The network as it was read, if it has all that the plan names. Throws what blocks. */
+export function requireNetwork(spec: UpgradeSpec, network: Reading['network']): NetworkSnapshot {
+  if ('reason' in network) throw blockedBy(network);
+  const absent = requiredButAbsent(spec, network);
+  if (absent.length === 0) return network;
+  throw new Blocked(
+    'RequiredNetworkMissing',
+    `The upgrade waits for ${absent.join('; ')}. Bring them up, or create a plan that does not require them.`,
+  );
 }
 
 /** The network against its snapshot. `lacking` is empty when it is back within the tolerance. */

@@ -40,6 +40,9 @@ export function recordReply(
   }
   // The switch makes room by itself, so a staged image may be gone by now.
   const kept = reply.reason === 'VersionNotInstalled' ? undefined : stagedVersion;
-  const restaged = { ...upgrade, status: { ...upgrade.status, stagedVersion: kept } };
+  const restaged = {
+    ...upgrade,
+    status: { ...upgrade.status, stagedVersion: kept, blocked: sent.blockedBefore },
+  };
   return advance(restaged, setback(restaged, reply, clock), now);
 }

@@ -77,7 +77,7 @@ export function judgeRollback(
     const move = failure({ ...cause, message }, now, 'RolledBack', change);
     return { ...move, facts: [upgradeFacts.rolledBack.of({ version }), ...(move.facts ?? [])] };
   }
-  if (hasBootedSince(claim, seen))
+  if (hasBootedSince(claim, seen, now))
     return failed(`The switch came back on ${version}.${reportOf(failMessage)}`);
   if (claim.standby && !lag) {
     const request = { version: claim.version, standby: false };

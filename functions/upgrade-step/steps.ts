@@ -16,7 +16,7 @@ import { View } from '../../shared/runtime/view.ts';
 import type { Write } from '../../shared/runtime/writes.ts';
 import { claimActivation, needsSaving } from './activation.ts';
 import { judgeBoot } from './boot.ts';
-import { nextStep, requestTransfer, transferLoss } from './decide.ts';
+import { nextStep, overdueTransfer, requestTransfer, transferLoss } from './decide.ts';
 import { acquire, readLease, releaseIfAbandoned } from './lease.ts';
 import type { Actor, Move } from './move.ts';
 import { watchesNetwork } from './network.ts';
@@ -60,7 +60,11 @@ export class UpgradeStep {
   }
 
   async #requestTransfer(session: SwitchSession): Promise<Write[]> {
-    const reading = await readSwitch(session, () => false);
+    const { requiredNetwork, targetVersion } = this.#upgrade.spec;
+    const reading = await readSwitch(
+      session,
+      (version) => !!requiredNetwork && versionMatches(version, targetVersion),
+    );
     return this.#advance(requestTransfer(this.#upgrade, reading, this.#actor()));
   }
 
@@ -70,7 +74,11 @@ export class UpgradeStep {
       claimant &&
       (await this.#view.get(pods, { namespace: this.#context.namespace, name: claimant.name }));
     const loss = transferLoss(this.#upgrade, pod, new Date());
-    return this.#advance(loss && setback(this.#upgrade, loss, this.#actor()));
+    return this.#advance(
+      loss
+        ? setback(this.#upgrade, loss, this.#actor())
+        : overdueTransfer(this.#upgrade, new Date()),
+    );
   }
 
   async #activate(session: SwitchSession): Promise<Write[]> {

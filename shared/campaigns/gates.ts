@@ -46,6 +46,15 @@ export function isCancelled(rollout: Rollout): boolean {
   return rollout.spec.control.cancel === true || rollout.metadata.deletionTimestamp !== undefined;
 }
 
+/** Nothing can reopen it. */
+export function isOver({ status }: Rollout): boolean {
+  return (
+    status?.phase === 'Succeeded' ||
+    status?.phase === 'Cancelled' ||
+    (status?.phase === 'Failed' && !status.frozenPlan)
+  );
+}
+
 export function isApproved({ spec, status }: Rollout): boolean {
   return spec.approval !== undefined && spec.approval.planHash === status?.frozenPlan?.hash;
 }
@@ -191,7 +200,7 @@ export function policyChange(
   if (frozen.policy.uid !== policyObject.metadata.uid)
     return replan('The policy has been replaced');
   if (frozen.policy.structureHash !== structureHashOf(policy))
-    return replan("The policy's selector or keys have changed");
+    return replan("The policy's selector, keys or risk groups have changed");
   return policy.maxCampaignTargets < targetCountOf(frozen)
     ? replan("The policy's maxCampaignTargets has fallen below the number of targets")
     : undefined;

@@ -9,13 +9,22 @@ export const BUDGET_FIELD = {
   unavailability: 'maxUnavailable',
 } as const;
 
+type ByName = SlotLimits['domains'];
+
+function lowestOf(a: ByName = {}, b: ByName = {}): ByName {
+  return Object.fromEntries(
+    Object.keys({ ...a, ...b }).map((key) => [
+      key,
+      Math.min(a[key] ?? Infinity, b[key] ?? Infinity),
+    ]),
+  );
+}
+
 function lowerOf(a: SlotLimits, b: SlotLimits): SlotLimits {
-  const keys = Object.keys({ ...a.domains, ...b.domains });
   return {
     global: Math.min(a.global, b.global),
-    domains: Object.fromEntries(
-      keys.map((key) => [key, Math.min(a.domains[key] ?? Infinity, b.domains[key] ?? Infinity)]),
-    ),
+    domains: lowestOf(a.domains, b.domains),
+    ...((a.groups ?? b.groups) && { groups: lowestOf(a.groups, b.groups) }),
   };
 }
 
@@ -27,13 +36,25 @@ function stricter(a: Limits, b: Limits): Limits {
   };
 }
 
+function groupLimits({ riskGroups = [] }: Policy, slot: Slot): Pick<SlotLimits, 'groups'> {
+  const limits = riskGroups.flatMap(({ name, [BUDGET_FIELD[slot]]: limit }) =>
+    limit ? [[name, limit] as const] : [],
+  );
+  return limits.length > 0 ? { groups: Object.fromEntries(limits) } : {};
+}
+
 function policyLimits(policy: Policy): Limits {
   return {
     transfer: {
       global: policy.globalMaxConcurrentTransfers,
       domains: policy.domainMaxConcurrentTransfers,
+      ...groupLimits(policy, 'transfer'),
     },
-    unavailability: { global: policy.globalMaxUnavailable, domains: policy.domainMaxUnavailable },
+    unavailability: {
+      global: policy.globalMaxUnavailable,
+      domains: policy.domainMaxUnavailable,
+      ...groupLimits(policy, 'unavailability'),
+    },
     freshnessSeconds: policy.healthFreshnessSeconds,
   };
 }
@@ -68,15 +89,19 @@ export function budgetKeysOf(policy: Policy): string[] {
   }).sort();
 }
 
-/** Covers what a frozen plan cannot follow a change of. Numbers are left out: those only tighten it. */
-export function structureHashOf(policy: Policy): string {
-  const { matchLabels = {}, matchExpressions = [] } = policy.fleetSelector;
+function spelled({ matchLabels = {}, matchExpressions = [] }: Policy['fleetSelector']): unknown {
   const expressions = matchExpressions.map(({ key, operator, values = [] }) =>
     [key, operator, ...values.toSorted()].join(' '),
   );
+  return [matchLabels, expressions.sort()];
+}
+
+/** Covers what a frozen plan cannot follow a change of. Numbers are left out: those only tighten it. */
+export function structureHashOf(policy: Policy): string {
+  const { riskGroups = [] } = policy;
   return digestOf([
-    matchLabels,
-    expressions.sort(),
+    spelled(policy.fleetSelector),
+    Object.fromEntries(riskGroups.map(({ name, selector }) => [name, spelled(selector)])),
     policy.requiredTopologyKeys.toSorted(),
     policy.projectedTopologyKeys.toSorted(),
     Object.keys(policy.domainMaxConcurrentTransfers).sort(),

@@ -61,3 +61,11 @@ export function isClaimed(upgrade: Upgrade): boolean {
 export function nextSlot(upgrade: Upgrade): Slot {
   return upgrade.status?.stagedVersion ? 'unavailability' : 'transfer';
 }
+
+/** Why the ledger keeps the slot of a switch that upgraded well, and then went wrong. */
+export const RELAPSE = { health: 'HealthLost', version: 'VersionLost' } as const;
+
+export function hasRelapsed(upgrade: Upgrade): boolean {
+  const { reason } = admissionOf(upgrade);
+  return reason === RELAPSE.health || reason === RELAPSE.version;
+}

@@ -36,7 +36,7 @@ export interface ActivateRequest {
 /** `refused` means that the switch certainly did not act. After `unknown`, never send again. */
 export type Activation =
   | { outcome: 'accepted' }
-  | { outcome: 'refused'; reason: FaultReason; message: string }
+  | { outcome: 'refused'; reason: FaultReason; message: string; permanent: boolean }
   | { outcome: 'unknown'; message: string };
 
 /** Answers that a switch gives before it begins the work. */
@@ -184,8 +184,8 @@ function standbyOf({ verifyStandby }: VerifyReply, password: string): Standby {
   };
 }
 
-function refused({ reason, message }: DeviceFault): Activation {
-  return { outcome: 'refused', reason, message };
+function refused({ reason, message, permanent }: DeviceFault): Activation {
+  return { outcome: 'refused', reason, message, permanent };
 }
 
 function unknown(what: string): Activation {

@@ -33,6 +33,7 @@ export const HARDWARE = subtree(
       .object({
         'software-version': z.string().optional(),
         'boot-time': text.optional(),
+        'current-time': text.optional(),
         'unsaved-config': z.union([z.boolean(), z.tuple([z.null()])]).optional(),
       })
       .default({}),

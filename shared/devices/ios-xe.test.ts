@@ -41,6 +41,7 @@ test('reads identity, flash and images', async () => {
     model: 'C9300-24T',
     version: '17.12.4',
     bootTime: expect.stringMatching(/^\d{4}-/),
+    currentTime: expect.stringMatching(/^\d{4}-/),
     unsavedConfig: false,
   });
   expect(await readFreeFlashBytes(client)).toBe(1024);

@@ -20,6 +20,8 @@ export interface Hardware {
   model?: string;
   version?: string;
   bootTime?: string;
+  /** By the same clock as the boot time. */
+  currentTime?: string;
   unsavedConfig: boolean;
 }
 
@@ -74,6 +76,7 @@ export async function readHardware(client: RestconfClient): Promise<Hardware> {
     model: first['part-number'],
     version: versionInBanner(system['software-version'] ?? ''),
     bootTime: system['boot-time'],
+    currentTime: system['current-time'],
     unsavedConfig: Boolean(system['unsaved-config']),
   };
 }

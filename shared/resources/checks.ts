@@ -3,6 +3,8 @@ import { between, labelKey, time } from './fields.ts';
 
 const names = z.array(z.string().min(1).max(128)).max(64);
 
+export const CHECK_DEADLINE_SECONDS = 300;
+
 /** What is asked of a switch before its reboot, and after. */
 export const checksSchema = z.object({
   flash: z.boolean().default(true).describe('Require room for the image before it is sent.'),
@@ -28,8 +30,10 @@ export const checksSchema = z.object({
     .prefault({})
     .describe('How many of each may stay away.'),
   deadlineSeconds: between(5, 86400)
-    .default(300)
-    .describe('How long they have, from the time the switch is back.'),
+    .optional()
+    .describe(
+      `How long they have, from the time the switch is back. By default ${CHECK_DEADLINE_SECONDS}, or rebootTimeoutSeconds if that is less.`,
+    ),
 });
 
 /** Named things that must be up before the reboot and after it, whatever the tolerance. */

@@ -107,7 +107,11 @@ export const rolloutRules: CelRule[] = [
   },
 ];
 
-const slotLimits = z.object({ global: z.int(), domains: z.record(z.string(), z.int()) });
+const slotLimits = z.object({
+  global: z.int(),
+  domains: z.record(z.string(), z.int()),
+  groups: z.record(z.string(), z.int()).optional().describe('By risk group.'),
+});
 
 /** The stricter of a policy and a plan. */
 const limits = z.object({
@@ -122,7 +126,7 @@ const frozenPlan = z.object({
   policy: z.object({
     uid: z.string(),
     structureHash: hash.describe(
-      'Covers the fleet selector, the topology keys and the budget keys.',
+      'Covers the fleet selector, the topology keys, the budget keys and whom each risk group selects.',
     ),
     limits,
   }),

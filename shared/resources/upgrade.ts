@@ -71,6 +71,13 @@ const admission = z.object({
   revisit: revisit.optional(),
 });
 
+const blocked = z.object({
+  reason: z.string(),
+  message: z.string(),
+  attempts: z.int(),
+  retryAt: time,
+});
+
 const activation = z.object({
   ticket: z.int(),
   pod: podIdentity.describe('The only process that may send this Activate.'),
@@ -84,6 +91,7 @@ const activation = z.object({
   bootTime: z.string().optional().describe('As the switch reported it beforehand.'),
   staleFailMessage: z.string().optional().describe('What an earlier failed boot had left behind.'),
   staleStandbyFailMessage: z.string().optional(),
+  blockedBefore: blocked.optional().describe('A refusal goes on counting from here.'),
   reply: z
     .enum(['Accepted', 'Unknown', 'Refused', 'NotSent'])
     .optional()
@@ -140,10 +148,7 @@ export const upgradeStatusSchema = z.object({
       'When a Retry reopened a failed upgrade. The worker then reads the switch before anything else.',
     ),
   returnedTicket: z.int().optional().describe('The last ticket that the worker is done with.'),
-  blocked: z
-    .object({ reason: z.string(), message: z.string(), attempts: z.int(), retryAt: time })
-    .optional()
-    .describe('A fault before Activate. The step is tried again.'),
+  blocked: blocked.optional().describe('A fault before Activate. The step is tried again.'),
   transfer: z
     .object({
       ticket: z.int(),

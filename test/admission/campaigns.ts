@@ -285,4 +285,10 @@ export function describeUpgrades(fence: Fence) {
     ['ledger', status({ retriedAt: AT, runningVersion: '17.15.4' })],
     ['ledger', status({ retriedAt: AT, stagedVersion: null })],
   );
+  it('lets a worker drop the mark of a retry, and not move it', async () => {
+    await fence.do('ledger', status({ retriedAt: AT }));
+    const later = status({ retriedAt: '2031-01-01T00:00:00Z' });
+    await expect(fence.do('network', later)).rejects.toThrow(/Only the ledger writes/);
+    await fence.do('network', status({ retriedAt: null }));
+  });
 }

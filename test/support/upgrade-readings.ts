@@ -45,15 +45,24 @@ export const NETWORK = {
 export interface Seen extends Partial<Verification> {
   /** Seconds after the first claim. By default the switch has been up for a day. */
   bootedAt?: number;
+  /** What its clock shows, in the same seconds. By default it does not say. */
+  clock?: number;
   unsavedConfig?: boolean;
   network?: Reading['network'];
 }
 
 export function reading(version: string, seen: Seen = {}): Reading {
-  const { bootedAt = -86_400, unsavedConfig = false, network = NETWORK, ...verification } = seen;
+  const {
+    bootedAt = -86_400,
+    clock,
+    unsavedConfig = false,
+    network = NETWORK,
+    ...verification
+  } = seen;
   const bootTime = at(bootedAt).now.toISOString();
+  const currentTime = clock === undefined ? undefined : at(clock).now.toISOString();
   return {
-    hardware: { serial: 'A', serials: ['A'], bootTime, unsavedConfig },
+    hardware: { serial: 'A', serials: ['A'], bootTime, currentTime, unsavedConfig },
     verification: {
       version,
       failMessage: '',

@@ -46,9 +46,10 @@ export function budgetsOf(
 ): Budgets {
   const groups = riskGroupsOf(labels, policy);
   const of = (slot: Slot): Budget[] => [
-    ...groups.flatMap(({ name, [BUDGET_FIELD[slot]]: limit }) =>
-      limit ? { scope: groupScope(name), limit } : [],
-    ),
+    ...groups.flatMap(({ name }) => {
+      const limit = limits[slot].groups?.[name];
+      return limit ? { scope: groupScope(name), limit } : [];
+    }),
     ...Object.entries(limits[slot].domains).map(([key, limit]) => ({
       scope: `${key}=${labels[key] ?? ''}`,
       limit,

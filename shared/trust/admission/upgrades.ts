@@ -7,6 +7,7 @@ import {
   any,
   changed,
   changedOnly,
+  changedWhere,
   CREATING,
   diffs,
   field,
@@ -84,7 +85,11 @@ function status(callers: Callers): Guard {
           "Only the ledger and this namespace's network worker write the status of an upgrade. Act on its rollout instead.",
       },
       {
-        deny: changed('status', ...LEDGER_FIELDS),
+        // A worker that starts a retried switch again drops the mark of the retry.
+        deny: changedWhere(
+          'status',
+          `key in ${literal(LEDGER_FIELDS)} && (key != 'retriedAt' || key in variables.new_status)`,
+        ),
         unless: ledger,
         message: `Only the ledger writes ${LEDGER_FIELDS.join(', ')}. Wait for its grant.`,
       },
