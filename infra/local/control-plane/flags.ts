@@ -33,7 +33,7 @@ const API_CLIENT = {
  */
 export const ETCD_ENV = {
   ...etcdPlatformEnv(),
-  ETCD_EXPERIMENTAL_WATCH_PROGRESS_NOTIFY_INTERVAL: '500ms',
+  ETCD_EXPERIMENTAL_WATCH_PROGRESS_NOTIFY_INTERVAL: '1s',
 };
 
 export interface EtcdPorts {

@@ -3,6 +3,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describeExit, startProcess, type Child } from '../processes/start-process.ts';
 import { FILE_NAMES, type Program, type Programs } from '../programs/programs.ts';
 
+/** Trades memory for CPU: by default, a fifth of the API server's time goes to collecting garbage. */
+const GOGC = '400';
+
 export interface Component {
   readonly program: Program;
   readonly args: readonly string[];
@@ -40,7 +43,7 @@ export class Supervisor {
       command: this.#programs[program],
       args,
       // The user's ETCD_* and proxy variables would override our flags. PATH serves wrappers.
-      env: { PATH: process.env.PATH, HOME: process.env.HOME, ...env },
+      env: { PATH: process.env.PATH, HOME: process.env.HOME, GOGC, ...env },
       logFile: join(this.#logs, `${name}.log`),
     });
     this.#children.set(program, child);
