@@ -1,6 +1,7 @@
 import { isTrue, type Cause } from '../../shared/conditions/conditions.ts';
 import { belongsTo, hasTaint } from '../../shared/fleet/binding.ts';
 import { AWAITING_OBSERVATION } from '../../shared/fleet/observation.ts';
+import { sameJson } from '../../shared/hashing/digest.ts';
 import { formatSelector, matchesSelector } from '../../shared/labels/selector.ts';
 import { TAINT } from '../../shared/resources/names.ts';
 import { bindingBlock, disagreement } from './identity.ts';
@@ -32,6 +33,12 @@ export function isPassing(cause: Cause): boolean {
 
 function isEnrolled({ device, node }: EnrollmentState): boolean {
   return isTrue(device, 'Enrolled') && !!node && !hasTaint(node, TAINT.guard);
+}
+
+/** Whether a closed namespace would hold the device back. Only then is it worth the direct reads to know. */
+export function dependsOnClosure(state: EnrollmentState): boolean {
+  const closure = { reason: 'Closed', message: '' };
+  return !sameJson(assess({ ...state, closure }), assess({ ...state, closure: undefined }));
 }
 
 /** The Node may exist before the status names it, since the two are separate writes. */

@@ -1,4 +1,4 @@
-import type { Cause } from '../../shared/conditions/conditions.ts';
+import { isTrue, type Cause } from '../../shared/conditions/conditions.ts';
 import { nodeNameOf, ownerOf } from '../../shared/fleet/binding.ts';
 import { nodes } from '../../shared/kube/kinds.ts';
 import { parseKey, type ObjectKey } from '../../shared/kube/objects.ts';
@@ -8,11 +8,12 @@ import { serve } from '../../shared/runtime/serve.ts';
 import type { View } from '../../shared/runtime/view.ts';
 import { update } from '../../shared/runtime/writes.ts';
 import { BoundaryReader } from '../../shared/trust/boundary.ts';
+import { dependsOnClosure } from './assess.ts';
 import { batched } from './batch.ts';
 import { concernedBy } from './concerned.ts';
 import { decideEnrollment } from './decide.ts';
 import { guardOrphan } from './node.ts';
-import { readEnrollment, readOwner } from './state.ts';
+import { readEnrollment, readOwner, type EnrollmentState } from './state.ts';
 
 const UNVERIFIED: Cause = {
   reason: 'AuditPending',
@@ -23,7 +24,6 @@ const UNVERIFIED: Cause = {
 await serve('projection', (context) => {
   const { client, settings, log } = context;
   const boundaries = new BoundaryReader(client, settings);
-  const closures = new WeakMap<View, Promise<Cause | undefined>>();
   const listDevices = batched(async () => {
     const lists = await Promise.all(
       settings.deviceNamespaces.map((namespace) => client.list(devices, { namespace })),
@@ -32,15 +32,15 @@ await serve('projection', (context) => {
   });
 
   /** Read once for each view. A failure closes the namespace, so that a guard can still go back. */
-  function closureFor(view: View, { namespace = '' }: ObjectKey): Promise<Cause | undefined> {
-    const closure =
-      closures.get(view) ??
-      boundaries.closure(namespace).catch((error: unknown) => {
-        log.error({ err: error, namespace }, 'trust boundary not read');
-        return UNVERIFIED;
-      });
-    closures.set(view, closure);
-    return closure;
+  function closureFor(view: View, state: EnrollmentState): Promise<Cause | undefined> {
+    const { namespace = '' } = state.device.metadata;
+    const direct = !isTrue(state.device, 'TrustBoundaryIntact') || dependsOnClosure(state);
+    const read = (): Promise<Cause | undefined> =>
+      direct ? boundaries.closure(namespace) : boundaries.recordedClosure(namespace);
+    return view.once(direct ? 'closure' : 'recorded closure', read).catch((error: unknown) => {
+      log.error({ err: error, namespace }, 'trust boundary not read');
+      return UNVERIFIED;
+    });
   }
 
   async function reconcileDevice(key: ObjectKey): Promise<void> {
@@ -51,10 +51,8 @@ await serve('projection', (context) => {
       await view.get(nodes, { name: nodeNameOf(named) });
       const device = await view.get(devices, key);
       if (!device) return [];
-      const [state, closure] = await Promise.all([
-        readEnrollment(view, settings, device),
-        closureFor(view, key),
-      ]);
+      const state = await readEnrollment(view, settings, device);
+      const closure = await closureFor(view, state);
       return decideEnrollment({ ...state, closure }, new Date());
     });
   }

@@ -51,6 +51,14 @@ export class BoundaryReader {
     return closureOf(this.#settings, await this.standing(namespace));
   }
 
+  /** The same by the recorded verdict alone, in one read. It is no ground for admitting anything. */
+  async recordedClosure(namespace: string): Promise<Cause | undefined> {
+    const key = boundaryKey(this.#settings, namespace);
+    const boundary = await this.#client.get(trustBoundaries, key);
+    const digest = boundary?.status?.audit?.digest ?? '';
+    return closureOf(this.#settings, { namespace, boundary, digest });
+  }
+
   standing(namespace: string): Promise<Standing> {
     return this.#standing(namespace);
   }
