@@ -1,8 +1,9 @@
 import { Agent, type IncomingMessage, type ServerResponse } from 'node:http';
+import { Refusal } from '../../../shared/runtime/refusal.ts';
 
 export const LOOPBACK = '127.0.0.1';
 
-export { Refusal } from '../../../shared/runtime/refusal.ts';
+export { Refusal };
 
 export function refuse(response: ServerResponse, status: number, message: string): void {
   if (response.headersSent) response.destroy();
