@@ -3,6 +3,7 @@ import { access } from './access/definition.ts';
 import { audit } from './audit/definition.ts';
 import { campaign } from './campaign/definition.ts';
 import { delivery } from './delivery/definition.ts';
+import { drain } from './drain/definition.ts';
 import { ledger } from './ledger/definition.ts';
 import { observe } from './observe/definition.ts';
 import { projection } from './projection/definition.ts';
@@ -18,6 +19,7 @@ export const FUNCTIONS: readonly FunctionDefinition[] = [
   ledger,
   record,
   delivery,
+  drain,
   observe,
   upgradeStep,
   transfer,

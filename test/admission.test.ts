@@ -7,6 +7,7 @@ import { describeAccounts, describeWorkloads } from './admission/accounts.ts';
 import { describeRollouts, describeUpgrades } from './admission/campaigns.ts';
 import { describeGovernance, describeRecords } from './admission/config-maps.ts';
 import { describeDevices, device } from './admission/devices.ts';
+import { describeDrainedPods, describeDrainRecords } from './admission/drain.ts';
 import { Fence, PEOPLE, send, settings, WEST } from './admission/fence.ts';
 import {
   describeLeases,
@@ -90,6 +91,8 @@ describe('Pods', () => describePods(fence));
 describe('scheduling', () => describeScheduling(fence));
 describe('rollouts', () => describeRollouts(fence));
 describe('upgrades', () => describeUpgrades(fence));
+describe('drained Pods', () => describeDrainedPods(fence));
+describe('the record of a drain', () => describeDrainRecords(fence));
 describe('the policy and the ledger', () => describeGovernance(fence));
 describe("the functions' records", () => describeRecords(fence));
 describe('reserved accounts', () => describeAccounts(fence));

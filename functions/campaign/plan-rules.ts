@@ -7,6 +7,7 @@ import type { CiscoDevice } from '../../shared/resources/cisco-device.ts';
 import { isProtectedKey, LABEL } from '../../shared/resources/names.ts';
 import type { Policy } from '../../shared/resources/policy.ts';
 import type { ImageSource, Plan } from '../../shared/resources/rollout-plan.ts';
+import { drainProblems } from '../../shared/workloads/drain.ts';
 
 /** An activation approval lists a receipt for each switch, and must fit in the rollout. */
 const MAX_PREPARED_TARGETS = 1000;
@@ -38,8 +39,7 @@ export function planProblems(plan: Plan, policy: Policy): string[] {
     problems.push(
       'checks.peerLabel must be a protected key, such as one under topology.cisco.vk/.',
     );
-  if (plan.workloads.policy === 'Drain')
-    problems.push('workloads.policy Drain is not supported. Use BlockIfRunning.');
+  problems.push(...drainProblems(plan.workloads.drain, policy));
   if (plan.targetVersion.split('.').length < 3)
     problems.push(
       `targetVersion ${plan.targetVersion} would match many releases. Give three numbers, such as 17.15.4.`,

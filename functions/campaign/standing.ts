@@ -19,6 +19,11 @@ import type {
 } from '../../shared/resources/rollout.ts';
 import type { PlannedTarget } from '../../shared/resources/upgrade-fields.ts';
 import type { Upgrade } from '../../shared/resources/upgrade.ts';
+import {
+  awaitsReboot,
+  currentDrain,
+  DISRUPTION_NOT_ALLOWED,
+} from '../../shared/workloads/drain.ts';
 import type { CampaignState } from './state.ts';
 
 /** Where one switch stands, and why. */
@@ -80,13 +85,23 @@ function endOf(upgrade: Upgrade, rollout: Rollout): Place | undefined {
     : undefined;
 }
 
+function drainingPlace({ status }: Upgrade): Place {
+  const { reason, message } = status?.managerDrain ?? {};
+  return reason === DISRUPTION_NOT_ALLOWED
+    ? { phase: 'Blocked', reason, message }
+    : { phase: 'Running', reason: 'Draining', message };
+}
+
 function placeOf(upgrade: Upgrade, rollout: Rollout): Place {
   const { phase, message, blocked } = upgrade.status ?? {};
   const { reason: waits, message: why } = admissionOf(upgrade);
   if (isCancelled(rollout)) return { phase: 'Cancelling', reason: waits, message: why ?? message };
   if (waits && !ROUTINE.includes(waits)) return { phase: 'Blocked', reason: waits, message: why };
+  if (awaitsReboot(upgrade) && currentDrain(upgrade)?.state === 'Evicting')
+    return drainingPlace(upgrade);
   // A step that is being tried again is still blocked, until it gets further.
-  if (blocked) return { phase: 'Blocked', reason: blocked.reason, message: blocked.message };
+  if (blocked && blocked.reason !== ROUTINE_WAIT.drain)
+    return { phase: 'Blocked', reason: blocked.reason, message: blocked.message };
   if (!hasOpenGrant(upgrade)) return { phase: 'WaitingForAdmission', reason: waits, message: why };
   return isClaimed(upgrade) ? { phase: 'Running', reason: phase, message } : { phase: 'Admitted' };
 }

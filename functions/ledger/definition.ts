@@ -36,6 +36,7 @@ export const ledger: FunctionDefinition = {
     allowStatus('devices', upgrades),
     allow('devices', devices, 'list'),
     allowStatus('devices', devices),
+    allow('cluster', pods, 'list'),
     allow('cluster', nodes, 'list', 'update'),
     allow({ namespace: NODE_LEASE_NAMESPACE }, leases, 'list'),
   ],

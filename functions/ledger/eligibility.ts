@@ -22,6 +22,7 @@ import { pendingRecovery } from './recovery.ts';
 import { ruleOnFinished } from './release.ts';
 import type { Ruling } from './ruling.ts';
 import type { Case, LedgerState } from './state.ts';
+import { occupancyHold } from './workloads.ts';
 
 /** An upgrade that lacks nothing but room in its budgets. */
 export interface Candidate extends Request {
@@ -65,7 +66,8 @@ export class Screening {
       terms.holdOn(upgrade) ??
       protectionOver(item.member?.device.metadata.labels, governance.policy) ??
       this.#preparedByAnother(item) ??
-      switchHold(item, terms.limits, this.#now);
+      switchHold(item, terms.limits, this.#now) ??
+      occupancyHold(upgrade, this.#state.occupants.get(item.id));
     return hold ? { kind: 'wait', hold } : { ...this.requestOf(item, rollout, governance), item };
   }
 

@@ -1,5 +1,5 @@
 import { isOver } from '../../shared/campaigns/gates.ts';
-import { isSettled } from '../../shared/campaigns/progress.ts';
+import { isSettled, UNSETTLED } from '../../shared/campaigns/progress.ts';
 import { readGovernance } from '../../shared/fleet/governance.ts';
 import { parseKey } from '../../shared/kube/objects.ts';
 import { rollouts, upgrades } from '../../shared/resources/kinds.ts';
@@ -10,7 +10,7 @@ import { View } from '../../shared/runtime/view.ts';
 import { setFinalizer } from '../../shared/runtime/writes.ts';
 import { BoundaryReader } from '../../shared/trust/boundary.ts';
 import { bindLedger, decideLedger } from './decide.ts';
-import { listEverywhere, readLedgerState, UNSETTLED } from './read.ts';
+import { listEverywhere, readLedgerState } from './read.ts';
 
 /** There is one ledger, so every hint shares one key, and a burst of them becomes one pass. */
 const LEDGER = 'ledger';

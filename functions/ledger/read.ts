@@ -1,6 +1,6 @@
 import { unansweredClaims } from '../../shared/campaigns/claims.ts';
 import { readTargets } from '../../shared/campaigns/pages.ts';
-import { hasFailed, isSettled } from '../../shared/campaigns/progress.ts';
+import { hasFailed, isSettled, UNSETTLED } from '../../shared/campaigns/progress.ts';
 import { readGovernance } from '../../shared/fleet/governance.ts';
 import { readMembers } from '../../shared/fleet/members.ts';
 import type { Selection } from '../../shared/kube/client.ts';
@@ -13,8 +13,7 @@ import type { Settings } from '../../shared/runtime/settings.ts';
 import type { View } from '../../shared/runtime/view.ts';
 import type { BoundaryReader } from '../../shared/trust/boundary.ts';
 import type { LedgerState } from './state.ts';
-
-export const UNSETTLED: Selection = { fieldSelector: 'status.managerAdmission.state!=Settled' };
+import { readOccupants } from './workloads.ts';
 
 export async function listEverywhere<T extends KubeObject>(
   view: View,
@@ -59,6 +58,7 @@ export async function readLedgerState(
     upgrades: unsettled,
     rollouts: campaigns,
     targets: new Map(targets),
+    occupants: await readOccupants(view, unsettled, members),
     livePods: await liveClaimants(view, unsettled.filter(hasFailed)),
   };
 }

@@ -13,13 +13,20 @@ import { observationOf } from '../../shared/fleet/observation.ts';
 import type { Policy } from '../../shared/resources/policy.ts';
 import type { Rollout } from '../../shared/resources/rollout.ts';
 import type { Upgrade } from '../../shared/resources/upgrade.ts';
+import { isDraining } from '../../shared/workloads/drain.ts';
 import type { Ruling } from './ruling.ts';
 import type { Case } from './state.ts';
+
+const AWAITING_DRAIN: Hold = {
+  reason: 'AwaitingDrainRecovery',
+  message: 'The slot is held until drain has lifted its marks. If this lasts, check its Service.',
+};
 
 /** Whether a finished upgrade may let go of its slot. No timer alone ever says yes. */
 export function ruleOnFinished(item: Case, governance: Governance, now: Date): Ruling {
   const { upgrade, rollout, lock } = item;
   if (governance.block) return { kind: 'keep', hold: governance.block };
+  if (isDraining(upgrade)) return { kind: 'keep', hold: AWAITING_DRAIN, awaitsProbe: true };
   const { activation, resolution } = upgrade.status ?? {};
   if (lock?.state === 'Releasing' || !activation || resolution) return { kind: 'release' };
   if (isUnresolved(upgrade)) {

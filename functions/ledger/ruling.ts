@@ -3,6 +3,7 @@ import { admissionOf, hasOpenGrant } from '../../shared/campaigns/progress.ts';
 import type { Reservation } from '../../shared/resources/ledger.ts';
 import type { Slot } from '../../shared/resources/upgrade-fields.ts';
 import type { Admission } from '../../shared/resources/upgrade.ts';
+import { isDraining } from '../../shared/workloads/drain.ts';
 import type { RecoveryRequest } from './recovery.ts';
 import type { Case } from './state.ts';
 
@@ -48,11 +49,13 @@ export function reservationFor({ upgrade, seat }: Case, slot: Slot, ticket: numb
 /**
  * The slot that an upgrade has, or may yet be granted by another replica. A reservation stands until
  * the upgrade itself shows that ticket as over, so no grant can outlive the reservation behind it.
- * A grant that the ledger has lost counts too, and is written back.
+ * A grant that the ledger has lost counts too, and is written back. So does one that has ended, until
+ * its drain has settled.
  */
 export function standingReservation(item: Case): Reservation | undefined {
   const { ticket, slot } = admissionOf(item.upgrade);
   if (item.reservation && item.reservation.ticket > ticket) return item.reservation;
+  if (isDraining(item.upgrade)) return reservationFor(item, 'unavailability', ticket);
   return slot && hasOpenGrant(item.upgrade) ? reservationFor(item, slot, ticket) : undefined;
 }
 

@@ -24,6 +24,8 @@ export interface LedgerState {
   readonly closures: ReadonlyMap<string, Cause>;
   /** The UIDs of Pods that claimed the reboot of a failed upgrade, recorded no reply, and may still run. */
   readonly livePods: ReadonlySet<string>;
+  /** By the UID of an upgrade: the Pods that its reboot would take down. */
+  readonly occupants: ReadonlyMap<string, readonly string[]>;
 }
 
 /** One upgrade, with everything else that concerns it. */

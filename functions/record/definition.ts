@@ -5,10 +5,10 @@ import { allow, type FunctionDefinition } from '../../shared/runtime/definition.
 export const record: FunctionDefinition = {
   name: 'record',
   summary:
-    'Copies the facts of campaigns and upgrades to Kubernetes Events, for `kubectl describe`.',
+    'Copies the facts of campaigns, upgrades and drains to Kubernetes Events, for `kubectl describe`.',
   workload: 'service',
   subscriptions: () =>
-    ['campaign', 'upgrade'].map((area) => ({
+    ['campaign', 'upgrade', 'drain'].map((area) => ({
       name: area,
       typePrefix: `dev.switchyard.${area}.`,
       where: {},

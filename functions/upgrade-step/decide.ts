@@ -6,6 +6,7 @@ import type { Cause } from '../../shared/conditions/conditions.ts';
 import { versionMatches } from '../../shared/devices/versions.ts';
 import type { Pod } from '../../shared/kube/kinds.ts';
 import type { Upgrade } from '../../shared/resources/upgrade.ts';
+import { currentDrain, DRAIN_TIMED_OUT } from '../../shared/workloads/drain.ts';
 import { reportOf } from './evidence.ts';
 import { isPast, polling, type Clock } from './move.ts';
 import { requireNetwork } from './network.ts';
@@ -14,7 +15,8 @@ import type { Reading } from './reading.ts';
 /** How long a Job may take to be scheduled, pulled and started. */
 const JOB_START_SECONDS = 120;
 
-export type Step = 'none' | 'request-transfer' | 'watch-transfer' | 'activate' | 'watch-boot';
+export type Step =
+  'none' | 'request-transfer' | 'watch-transfer' | 'serve-drain' | 'activate' | 'watch-boot';
 
 /** Once an activation is recorded for a grant, the only step left is to watch. That is what makes it at most once. */
 export function nextStep(upgrade: Upgrade): Step {
@@ -22,7 +24,16 @@ export function nextStep(upgrade: Upgrade): Step {
   const { ticket, slot } = admissionOf(upgrade);
   if (slot === 'transfer')
     return upgrade.status?.transfer?.ticket === ticket ? 'watch-transfer' : 'request-transfer';
-  return upgrade.status?.activation?.ticket === ticket ? 'watch-boot' : 'activate';
+  if (upgrade.status?.activation?.ticket === ticket) return 'watch-boot';
+  return upgrade.spec.drain && currentDrain(upgrade)?.state !== 'Promoted'
+    ? 'serve-drain'
+    : 'activate';
+}
+
+/** After a timeout the Node is left to its Pods for the longest wait, and not cordoned again at once. */
+export function drainFailure(upgrade: Upgrade): (Cause & { permanent: boolean }) | undefined {
+  const failure = currentDrain(upgrade)?.failure;
+  return failure && { ...failure, permanent: failure.reason === DRAIN_TIMED_OUT };
 }
 
 /** An earlier grant got as far as a claim, so a switch on the target may owe that to us. */

@@ -10,7 +10,7 @@ export const upgradeStep: FunctionDefinition = {
   duty: 'upgrade',
   workload: 'service',
   subscriptions: () => [
-    onChange(upgrades, ['grant', 'outcome', 'work']),
+    onChange(upgrades, ['grant', 'outcome', 'work', 'drain']),
     onChange(leases, ['holder'], { family: LEASE_FAMILY.mutation }),
   ],
   permissions: () => [

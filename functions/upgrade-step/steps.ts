@@ -13,15 +13,23 @@ import type { Upgrade } from '../../shared/resources/upgrade.ts';
 import type { Context } from '../../shared/runtime/context.ts';
 import { converge } from '../../shared/runtime/converge.ts';
 import { View } from '../../shared/runtime/view.ts';
-import type { Write } from '../../shared/runtime/writes.ts';
+import { setStatus, type Write } from '../../shared/runtime/writes.ts';
+import { currentDrain, wantsInventory } from '../../shared/workloads/drain.ts';
 import { claimActivation, needsSaving } from './activation.ts';
 import { judgeBoot } from './boot.ts';
-import { nextStep, overdueTransfer, requestTransfer, transferLoss } from './decide.ts';
+import {
+  drainFailure,
+  nextStep,
+  overdueTransfer,
+  requestTransfer,
+  transferLoss,
+} from './decide.ts';
 import { acquire, readLease, releaseIfAbandoned } from './lease.ts';
 import type { Actor, Move } from './move.ts';
 import { watchesNetwork } from './network.ts';
 import { readSwitch, type Reading } from './reading.ts';
 import { recordReply } from './reply.ts';
+import { requireNoApplications, takeInventory } from './workloads.ts';
 
 const DEVICE_GONE: Cause = { reason: 'TargetDeleted', message: 'Its CiscoDevice is gone.' };
 
@@ -45,6 +53,7 @@ export class UpgradeStep {
     const step = nextStep(this.#upgrade);
     if (step === 'none') return [];
     if (step === 'watch-transfer') return this.#watchTransfer();
+    if (step === 'serve-drain') return this.#serveDrain();
     if (step === 'watch-boot') return this.#watchBoot(lease);
     try {
       const clearance = await readClearance(this.#view, this.#upgrade, new Date());
@@ -81,10 +90,25 @@ export class UpgradeStep {
     );
   }
 
+  /** It only reads the switch, so it takes no Lease. */
+  async #serveDrain(): Promise<Write[]> {
+    const upgrade = this.#upgrade;
+    const drain = currentDrain(upgrade);
+    const failure = drainFailure(upgrade);
+    if (failure) return this.#advance(setback(upgrade, failure, this.#actor()));
+    if (!drain || !wantsInventory(drain)) return [];
+    const key = { namespace: this.#context.namespace, name: upgrade.spec.deviceRef.name };
+    const device = await this.#view.get(devices, key);
+    if (!device) return [];
+    const workerDrain = await takeInventory(this.#context, this.#view, device, drain);
+    return setStatus(upgrades, upgrade, { workerDrain });
+  }
+
   async #activate(session: SwitchSession): Promise<Write[]> {
     const reading = await readSwitch(session, () => watchesNetwork(this.#upgrade.spec));
     const move = claimActivation(this.#upgrade, reading, this.#actor());
     if (!move.send) return this.#advance(move);
+    await requireNoApplications(session);
     const saving = needsSaving(this.#upgrade, reading);
     if (saving) await saveConfig(session.restconf);
     // The switch took time, in which someone may have paused the campaign.

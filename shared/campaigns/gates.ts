@@ -5,6 +5,7 @@ import { matchesSelector } from '../labels/selector.ts';
 import type { Policy } from '../resources/policy.ts';
 import type { Rollout } from '../resources/rollout.ts';
 import type { Upgrade } from '../resources/upgrade.ts';
+import { drainProblems } from '../workloads/drain.ts';
 import { structureHashOf } from './limits.ts';
 import { targetCountOf } from './pages.ts';
 import { nextSlot } from './progress.ts';
@@ -25,6 +26,7 @@ export const ROUTINE_WAIT = {
   gate: 'WaitingForGate',
   budget: 'WaitingForBudget',
   peer: 'WaitingForPeer',
+  drain: 'WaitingForDrain',
   window: 'WaitingForWindow',
   lock: 'DeviceLocked',
   failed: 'CampaignFailed',
@@ -188,7 +190,7 @@ export function protectionOver(
 
 /** Why the policy is no longer the one that the plan was made for. */
 export function policyChange(
-  { status }: Rollout,
+  { spec, status }: Rollout,
   { policy, policyObject }: Pick<Authority, 'policy' | 'policyObject'>,
 ): Cause | undefined {
   const frozen = status?.frozenPlan;
@@ -201,6 +203,8 @@ export function policyChange(
     return replan('The policy has been replaced');
   if (frozen.policy.structureHash !== structureHashOf(policy))
     return replan("The policy's selector, keys or risk groups have changed");
+  if (drainProblems(spec.plan.workloads.drain, policy).length > 0)
+    return replan("The policy's workloadDrain has become too narrow for this drain");
   return policy.maxCampaignTargets < targetCountOf(frozen)
     ? replan("The policy's maxCampaignTargets has fallen below the number of targets")
     : undefined;

@@ -1,3 +1,4 @@
+import type { Selection } from '../kube/client.ts';
 import type { Slot } from '../resources/upgrade-fields.ts';
 import type { Admission, Upgrade, UpgradePhase } from '../resources/upgrade.ts';
 
@@ -9,6 +10,7 @@ const FAILED: readonly UpgradePhase[] = [
   'RebootTimeout',
 ];
 const ABANDONED: readonly UpgradePhase[] = ['Cancelled', 'PreparedInvalidated'];
+export const UNSETTLED: Selection = { fieldSelector: 'status.managerAdmission.state!=Settled' };
 const NOT_ADMITTED: Admission = { state: 'Pending', ticket: 0 };
 
 export function admissionOf(upgrade: Upgrade): Admission {

@@ -74,6 +74,7 @@ export function upgradeFor(rollout: Rollout, target: PlannedTarget): Draft<Upgra
     saveConfiguration,
     checks,
     health,
+    workloads,
   } = rollout.spec.plan;
   const source = image.sources.find((candidate) => candidate.name === target.source);
   return {
@@ -101,6 +102,7 @@ export function upgradeFor(rollout: Rollout, target: PlannedTarget): Draft<Upgra
       saveConfiguration,
       checks,
       requiredNetwork: health.network,
+      drain: workloads.drain,
       campaign: { name, uid, planHash: rollout.status?.frozenPlan?.hash ?? '', target },
     },
   };

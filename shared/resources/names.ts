@@ -5,6 +5,7 @@ export const LABEL = {
   site: 'topology.cisco.vk/site',
   imageFamily: 'operations.cisco.vk/image-family',
   cohort: 'operations.cisco.vk/qualification-cohort',
+  drainSafe: 'operations.cisco.vk/drain-safe',
   leaseFamily: 'cisco.vk/family',
   secretPurpose: 'cisco.vk/purpose',
   /** Marks a Node or Lease as ours, and says whose workers may write it. */
@@ -24,6 +25,9 @@ export const ANNOTATION = {
   requestHandoff: 'topology.cisco.vk/request-legacy-handoff',
   /** On a Node that was handed off: its own UID. */
   handedOff: 'topology.cisco.vk/legacy-handoff',
+  cordonHold: 'ops.cisco.vk/drain-cordon-hold',
+  /** On a Pod that is being drained, and on a Node that a drain cordoned: the upgrade. */
+  drainSession: 'ops.cisco.vk/drain-session',
   managedPolicy: 'topology.cisco.vk/managed-policy',
   managedLedger: 'topology.cisco.vk/managed-ledger',
   ledgerUid: 'topology.cisco.vk/ledger-uid',
@@ -51,6 +55,7 @@ export const ANNOTATION = {
 
 export const FINALIZER = {
   device: 'cisco.vk/device-cleanup',
+  drain: 'ops.cisco.vk/iosxe-rollout-drain',
   rollout: 'ops.cisco.vk/iosxesoftwarerollout-safety',
   upgrade: 'ops.cisco.vk/iosxesoftwareupgrade-cleanup',
 } as const;

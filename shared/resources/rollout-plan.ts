@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { requiredNetworkSchema } from './checks.ts';
+import { drainLimitsSchema } from './drain.ts';
 import {
   between,
   dnsLabel,
@@ -65,19 +66,6 @@ const domainBudget = withRules(
   {
     rule: 'has(self.maxConcurrentTransfers) || has(self.maxUnavailable)',
     message: 'set maxConcurrentTransfers, maxUnavailable or both',
-  },
-);
-
-const drain = withRules(
-  z.object({
-    namespaces: z.array(dnsLabel).min(1).max(16),
-    maxPods: between(1, 32),
-    maxTerminationGraceSeconds: between(30, 600),
-    timeoutSeconds: between(300, 7200),
-  }),
-  {
-    rule: 'self.timeoutSeconds >= self.maxTerminationGraceSeconds + 120',
-    message: 'timeoutSeconds must be at least maxTerminationGraceSeconds + 120',
   },
 );
 
@@ -159,7 +147,7 @@ export const planSchema = z.object({
   workloads: withRules(
     z.object({
       policy: z.enum(['BlockIfRunning', 'Drain']).default('BlockIfRunning'),
-      drain: drain.optional(),
+      drain: drainLimitsSchema.optional(),
     }),
     {
       rule: "has(self.drain) == (self.policy == 'Drain')",

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { KubeObject } from '../kube/objects.ts';
 import { checkResultsSchema, requiredNetworkSchema } from './checks.ts';
+import { drainLimitsSchema, managerDrainSchema, workerDrainSchema } from './drain.ts';
 import {
   conditions,
   facts,
@@ -40,6 +41,9 @@ export const upgradeSpecSchema = withRules(
     ...upgradeSettings,
     strategy: z.enum(['Reload', 'NoReboot', 'PrepareOnly', 'ISSU']).default('Reload'),
     requiredNetwork: requiredNetworkSchema.optional(),
+    drain: drainLimitsSchema
+      .optional()
+      .describe('Without it, any Pod on the Node blocks the reboot.'),
     resumePolicy: z.string().optional().describe('Ignored.'),
     maxRetries: z.int().optional().describe('Ignored.'),
     campaign: z
@@ -135,6 +139,10 @@ export const upgradeStatusSchema = z.object({
   previousVersion: z.string().optional(),
   stagedVersion: z.string().optional().describe('The version as the switch validated it.'),
   managerAdmission: admission.optional().describe('Written by the ledger.'),
+  managerDrain: managerDrainSchema.optional().describe('The latest drain. Written by drain.'),
+  workerDrain: workerDrainSchema
+    .optional()
+    .describe("The worker's latest reading of the switch's applications, for a drain."),
   recovery: recovery
     .optional()
     .describe("The ledger's answer to the latest of the rollout's recoveries for this switch."),

@@ -21,6 +21,8 @@ export interface Settings {
   readonly checkpoint: Required<ObjectKey>;
   readonly appHosting: WorkerAccount;
   readonly networkManagement: WorkerAccount;
+  /** Where admission lets drain evict. */
+  readonly drainNamespaces: readonly string[];
   readonly upgradesEnabled: boolean;
   readonly providerTaint: boolean;
   readonly gnoi: { readonly insecure: boolean; readonly port?: number };

@@ -53,6 +53,11 @@ export class View {
     return result as Promise<T>;
   }
 
+  /** A view that has read nothing yet. */
+  fresh(): View {
+    return new View(this.#client, this.#checkpoint);
+  }
+
   /** Whether every fact of this version of the object has reached the Broker. */
   async isPublished(resource: Resource, object: KubeObject): Promise<boolean> {
     return (

@@ -14,7 +14,13 @@ import { eventually } from '../support/eventually.ts';
 export const EAST = 'east';
 export const WEST = 'west';
 export const HOST = 'host';
-const CONFIG = { name: 'yard', image: 'dev.local/yard:1', deviceNamespaces: [EAST, WEST] };
+export const DRAINED = 'drained';
+const CONFIG = {
+  name: 'yard',
+  image: 'dev.local/yard:1',
+  deviceNamespaces: [EAST, WEST],
+  topology: { policy: { workloadDrain: { enabled: true, allowedNamespaces: [DRAINED] } } },
+};
 export const { settings } = parseConfig(CONFIG, 'the test');
 export const SYSTEM = settings.systemNamespace;
 export const APP = settings.appHosting.name;
@@ -24,7 +30,7 @@ export const RBAC = 'rbac.authorization.k8s.io';
 /** Each gets a token from the kubelet, bound to a Pod of its own. */
 const ACCOUNTS: Record<string, [namespace: string, name: string]> = {
   ...Object.fromEntries(
-    ['projection', 'ledger', 'campaign', 'access', 'audit', 'bridge'].map((name) => [
+    ['projection', 'ledger', 'campaign', 'access', 'audit', 'bridge', 'drain'].map((name) => [
       name,
       [SYSTEM, `yard-${name}`],
     ]),

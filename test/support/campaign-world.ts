@@ -43,6 +43,8 @@ export class World {
   /** Switches that do not answer, and the UIDs of Pods that still run. */
   readonly down = new Set<string>();
   readonly livePods = new Set<string>();
+  /** The Pods on a switch's Node, by its name. */
+  readonly occupants = new Map<string, string[]>();
   readonly closures = new Map<string, { reason: string; message: string }>();
   readonly #objects = new Map<Resource, Map<string, KubeObject>>();
   #version = 0;
@@ -81,6 +83,10 @@ export class World {
     };
     this.#objects.set(resource, store.set(metadata.name, { ...object, metadata }));
     return this.get(resource, metadata.name);
+  }
+
+  remove(resource: Resource, name: string) {
+    this.#objects.get(resource)?.delete(name);
   }
 
   /** False if the object has changed since the decision read it. */
@@ -159,6 +165,14 @@ export class World {
           this.all(rollouts).map((rollout) => [rollout.metadata.uid, this.targetsOf(rollout)]),
         ),
         livePods: new Set(this.livePods),
+        occupants: new Map(
+          this.all(upgrades)
+            .filter(({ spec, status }) => !spec.drain && status?.stagedVersion)
+            .map(({ metadata, spec }) => [
+              metadata.uid,
+              this.occupants.get(spec.deviceRef.name) ?? [],
+            ]),
+        ),
       }),
     ];
   }

@@ -9,6 +9,7 @@ import { LABEL } from '../../../shared/resources/names.ts';
 import type { Rollout } from '../../../shared/resources/rollout.ts';
 import type { Upgrade } from '../../../shared/resources/upgrade.ts';
 import type { Settings } from '../../../shared/runtime/settings.ts';
+import { awaitsReboot, isDraining } from '../../../shared/workloads/drain.ts';
 import type { Revisit, WatchedKind } from '../watched-kind.ts';
 import { flag, isServed } from './fleet.ts';
 
@@ -64,12 +65,19 @@ export const upgradeKind = (settings: Settings): WatchedKind<Upgrade> => ({
     return {
       grant: [state, ticket],
       waiting: [reason, message, status?.recovery],
-      step: [status?.phase, status?.message],
-      outcome: [isFinished(upgrade), status?.returnedTicket, status?.resolution],
+      step: [status?.phase, status?.message, status?.managerDrain?.message],
+      ...(upgrade.spec.drain && { drain: [status?.managerDrain, status?.workerDrain] }),
+      outcome: [
+        isFinished(upgrade),
+        status?.returnedTicket,
+        status?.resolution,
+        isDraining(upgrade),
+      ],
       deletion: upgrade.metadata.deletionTimestamp,
     };
   },
-  extensions: ({ metadata, spec }) => ({
+  extensions: ({ metadata, spec, status }) => ({
+    drains: flag(spec.drain && status?.stagedVersion),
     campaign: spec.campaign?.name,
     device: spec.deviceRef.name,
     devicenamespace: metadata.namespace,
@@ -79,12 +87,16 @@ export const upgradeKind = (settings: Settings): WatchedKind<Upgrade> => ({
   // `work` and `admission` hold no state. They name whose turn it is: the worker's, or the ledger's.
   revisits: (upgrade) => [
     ...revisitOf('work', upgrade.status?.revisit),
+    ...revisitOf('drain', upgrade.status?.managerDrain?.revisit),
     ...revisitOf('admission', admissionOf(upgrade).revisit),
   ],
   unsettled(upgrade) {
     const { metadata, status } = upgrade;
     if (!isServed(settings, upgrade)) return [];
     if (isSettled(upgrade)) return metadata.deletionTimestamp ? ['deletion'] : [];
+    if (isFinished(upgrade) && isDraining(upgrade)) return ['drain', 'admission'];
+    if (upgrade.spec.drain && awaitsReboot(upgrade)) return ['drain', 'admission'];
+    if (isDraining(upgrade) && !hasOpenGrant(upgrade)) return ['drain'];
     if (isFinished(upgrade)) return admissionOf(upgrade).reason ? [] : ['admission'];
     if (hasOpenGrant(upgrade)) return status?.revisit ? [] : ['work', 'admission'];
     return status?.managerAdmission ? [] : ['admission'];

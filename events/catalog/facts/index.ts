@@ -1,5 +1,6 @@
 import { campaignFacts } from './campaign.ts';
 import { deviceFacts } from './device.ts';
+import { drainFacts } from './drain.ts';
 import { trustFacts } from './trust.ts';
 import { upgradeFacts } from './upgrade.ts';
 
@@ -8,5 +9,6 @@ export const FACT_TYPES = [
   ...Object.values(deviceFacts),
   ...Object.values(campaignFacts),
   ...Object.values(upgradeFacts),
+  ...Object.values(drainFacts),
   ...Object.values(trustFacts),
 ];

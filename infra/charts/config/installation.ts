@@ -35,6 +35,7 @@ export function resolveInstallation(config: Config): Installation {
       name: networkManagement.serviceAccountName ?? `${name}-network-management`,
       accessMode: networkManagement.accessMode,
     },
+    drainNamespaces: workloadDrain?.enabled ? workloadDrain.allowedNamespaces : [],
     upgradesEnabled: gnoi.enableSoftwareUpgrade,
     providerTaint: config.providerTaint,
     gnoi: { insecure: gnoi.insecure, port: gnoi.port },

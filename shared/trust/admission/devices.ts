@@ -19,7 +19,6 @@ import {
 import { match, type Guard } from './guard.ts';
 import { PROTECTED_KEY } from './protected-keys.ts';
 
-const CORDON_HOLD = 'ops.cisco.vk/drain-cordon-hold';
 const FROZEN_ANNOTATIONS = [
   ANNOTATION.adoptNodeUid,
   ANNOTATION.approveReclassification,
@@ -87,16 +86,16 @@ function edits({ name }: Settings, callers: Callers): Guard {
         message: `Topology, operations and distribution labels need ${askAuthor}`,
       },
       {
-        deny: changed('annotations', ...FROZEN_ANNOTATIONS, CORDON_HOLD),
+        deny: changed('annotations', ...FROZEN_ANNOTATIONS, ANNOTATION.cordonHold),
         unless: 'variables.author',
         message: `The adoption, reclassification, handoff and cordon annotations need ${askAuthor}`,
       },
       {
         deny: all(
-          changed('annotations', CORDON_HOLD),
-          `variables.new_annotations[?'${CORDON_HOLD}'].orValue('true') != 'true'`,
+          changed('annotations', ANNOTATION.cordonHold),
+          `variables.new_annotations[?'${ANNOTATION.cordonHold}'].orValue('true') != 'true'`,
         ),
-        message: `${CORDON_HOLD} can only be "true". Remove the annotation to end the hold.`,
+        message: `${ANNOTATION.cordonHold} can only be "true". Remove the annotation to end the hold.`,
       },
       {
         deny: all(BOUND, changed('spec', 'labels', 'taints', 'region', 'zone')),

@@ -4,6 +4,7 @@ import { accountGuards } from './accounts.ts';
 import { boundaryGuards } from './boundaries.ts';
 import { Callers } from './callers.ts';
 import { deviceGuards } from './devices.ts';
+import { drainGuards } from './drain.ts';
 import { governanceGuards } from './governance.ts';
 import { leaseGuards } from './leases.ts';
 import { bindingOf, policyOf, type AdmissionBinding, type AdmissionPolicy } from './manifests.ts';
@@ -29,6 +30,7 @@ const CONCERNS = [
   podGuards,
   rolloutGuards,
   upgradeGuards,
+  drainGuards,
   governanceGuards,
   recordGuards,
   boundaryGuards,

@@ -105,7 +105,12 @@ function nodeWriters(callers: Callers): Guard {
         message: `A worker writes only a Node's status and ${ANNOTATION.observation}, through the status subresource. Leave the rest to projection.`,
       },
       {
-        unless: any('variables.worker', callers.is('projection'), callers.is('ledger')),
+        unless: any(
+          'variables.worker',
+          callers.is('projection'),
+          callers.is('ledger'),
+          callers.is('drain'),
+        ),
         message: 'This account writes no Nodes. Leave them to projection.',
       },
       {

@@ -71,6 +71,7 @@ function lifecycle(callers: Callers): Guard {
 
 function status(callers: Callers): Guard {
   const ledger = callers.is('ledger');
+  const drain = callers.is('drain');
   const ledgers = [...LEDGER_FIELDS, ...PHASE_FIELDS];
   const facts = `dyn(${field('object', 'status.facts', '[]')})`;
   const oldFacts = `dyn(${field('oldObject', 'status.facts', '[]')})`;
@@ -80,9 +81,13 @@ function status(callers: Callers): Guard {
     variables: { ...diffs('status'), facts, oldFacts },
     rules: [
       {
-        unless: any(ledger, all(callers.networkManagement, `${CALLER_NAMESPACE} == ${NAMESPACE}`)),
+        unless: any(
+          ledger,
+          drain,
+          all(callers.networkManagement, `${CALLER_NAMESPACE} == ${NAMESPACE}`),
+        ),
         message:
-          "Only the ledger and this namespace's network worker write the status of an upgrade. Act on its rollout instead.",
+          "Only the ledger, drain and this namespace's network worker write the status of an upgrade. Act on its rollout instead.",
       },
       {
         // A worker that starts a retried switch again drops the mark of the retry.
@@ -94,7 +99,17 @@ function status(callers: Callers): Guard {
         message: `Only the ledger writes ${LEDGER_FIELDS.join(', ')}. Wait for its grant.`,
       },
       {
-        deny: not(ledger),
+        deny: changed('status', 'managerDrain'),
+        unless: drain,
+        message: 'Only drain writes managerDrain. A worker answers in workerDrain.',
+      },
+      {
+        deny: drain,
+        unless: changedOnly('status', 'managerDrain', 'facts'),
+        message: 'Drain writes only managerDrain. Leave the inventory to the worker.',
+      },
+      {
+        deny: not(any(ledger, drain)),
         unless: all(
           'size(variables.facts) >= size(variables.oldFacts)',
           'variables.oldFacts.all(index, fact, variables.facts[index] == fact)',

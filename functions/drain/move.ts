@@ -1,0 +1,35 @@
+import { drainFacts } from '../../events/catalog/facts/drain.ts';
+import type { Cause } from '../../shared/conditions/conditions.ts';
+import type { Fact } from '../../shared/facts/outbox.ts';
+import type { Pod } from '../../shared/kube/kinds.ts';
+import type { Drain } from '../../shared/resources/drain.ts';
+import { upgrades } from '../../shared/resources/kinds.ts';
+import type { Upgrade } from '../../shared/resources/upgrade.ts';
+import { setStatus, type Write } from '../../shared/runtime/writes.ts';
+
+export interface Eviction {
+  readonly pod: Pod;
+  readonly graceSeconds: number;
+}
+
+/** One step of a drain. Beside an eviction, the writes are for the case that it is refused. */
+export interface Move {
+  readonly writes: Write[];
+  readonly eviction?: Eviction;
+}
+
+export const STAY: Move = { writes: [] };
+
+export function record(upgrade: Upgrade, managerDrain: Drain, ...facts: Fact[]): Move {
+  return { writes: setStatus(upgrades, upgrade, { managerDrain }, facts) };
+}
+
+/** The worker turns the failure into a block, which gives the grant back and asks for another later. */
+export function giveUp(upgrade: Upgrade, drain: Drain, { reason, message }: Cause): Move {
+  const failure = { reason, message };
+  return record(
+    upgrade,
+    { ...drain, ...failure, state: 'Recovering', failure },
+    drainFacts.abandoned.of(failure),
+  );
+}

@@ -1,0 +1,46 @@
+import {
+  secretsOf,
+  withSwitch,
+  type SwitchSession,
+} from '../../shared/campaigns/switch-session.ts';
+import { blockedBy, causeOf } from '../../shared/conditions/blocked.ts';
+import { readAppInventory } from '../../shared/devices/app-hosting.ts';
+import { secretNamesOf } from '../../shared/fleet/endpoints.ts';
+import type { CiscoDevice } from '../../shared/resources/cisco-device.ts';
+import type { Drain, Inventory } from '../../shared/resources/drain.ts';
+import type { Context } from '../../shared/runtime/context.ts';
+import type { View } from '../../shared/runtime/view.ts';
+import { applicationsRemain, configurationOf } from '../../shared/workloads/drain.ts';
+
+/** The last look before a claim, whatever the plan says of workloads. */
+export async function requireNoApplications({ restconf }: SwitchSession): Promise<void> {
+  const applications = await readAppInventory(restconf);
+  if (applications.length > 0)
+    throw blockedBy(applicationsRemain(applications.map(({ id }) => id)));
+}
+
+/** Answers a drain's request. The view gives the session the very Secrets that the answer names. */
+export async function takeInventory(
+  context: Context,
+  view: View,
+  device: CiscoDevice,
+  drain: Drain,
+): Promise<Inventory> {
+  const secrets = await Promise.all(secretNamesOf(device).map(secretsOf(view, context)));
+  const versions = secrets.flatMap((secret) => secret?.metadata ?? []);
+  const answer = {
+    ticket: drain.ticket,
+    request: drain.inventoryRequest,
+    configuration: configurationOf(context.settings, device, versions),
+  };
+  try {
+    const found = await withSwitch(context, view, device, async (session) => {
+      await session.identify();
+      return readAppInventory(session.restconf);
+    });
+    return { ...answer, applications: found.map(({ id, podUID }) => ({ id, podUID })) };
+  } catch (error) {
+    const { reason, message } = causeOf(error);
+    return { ...answer, fault: { reason, message } };
+  }
+}
