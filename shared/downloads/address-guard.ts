@@ -1,5 +1,6 @@
 import ipaddr from 'ipaddr.js';
-import { isIP } from 'node:net';
+import { lookup } from 'node:dns';
+import { isIP, type LookupFunction } from 'node:net';
 
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
 
@@ -31,6 +32,36 @@ export function refusalOf(address: string, allowedCidrs: readonly string[]): str
   if (allowedCidrs.some((cidr) => isWithin(parsed, cidr))) return undefined;
   const kind = specialKindOf(parsed);
   return kind && `${address} is ${kind} address`;
+}
+
+/** Node dials an IP literal without calling the lookup hook, so check a URL's host with this too. */
+export function refusalOfLiteral(
+  host: string,
+  allowedCidrs: readonly string[],
+): string | undefined {
+  const bare = host.replace(/^\[|\]$/g, '');
+  return isIP(bare) ? refusalOf(bare, allowedCidrs) : undefined;
+}
+
+/** Hands the socket only addresses that passed, so that DNS cannot change between the two. */
+export function guardedLookup(
+  allowedCidrs: readonly string[],
+  refused: (refusal: string) => Error,
+): LookupFunction {
+  return (hostname, options, callback) => {
+    lookup(hostname, { ...options, all: true }, (error, found) => {
+      if (error) {
+        callback(error, []);
+        return;
+      }
+      const refusals = found.map(({ address }) => refusalOf(address, allowedCidrs));
+      const allowed = found.filter((_entry, index) => refusals[index] === undefined);
+      const [first] = allowed;
+      if (!first) callback(refused(refusals.sort()[0] ?? 'it has no address'), []);
+      else if (options.all) callback(null, allowed);
+      else callback(null, first.address, first.family);
+    });
+  };
 }
 
 function specialKindOf(address: Address): string | undefined {

@@ -1,9 +1,8 @@
-import { lookup } from 'node:dns';
-import { isIP, type LookupFunction } from 'node:net';
+import type { LookupFunction } from 'node:net';
 import { Attempt } from '../devices/attempt.ts';
 import { diagnose } from '../devices/connection-failure.ts';
 import { DeviceFault, type FaultReason } from '../devices/fault.ts';
-import { refusalOf } from './address-guard.ts';
+import { guardedLookup, refusalOfLiteral } from './address-guard.ts';
 
 export interface DownloadRequest {
   url: string;
@@ -23,7 +22,7 @@ export class Download {
   readonly host: string;
   readonly port: number;
   readonly attempt: Attempt;
-  readonly #allowedCidrs: readonly string[];
+  readonly lookup: LookupFunction;
   readonly #stallMs: number;
   readonly #stalled: DeviceFault;
 
@@ -31,31 +30,14 @@ export class Download {
     this.url = parseUrl(request.url, scheme);
     this.host = this.url.hostname.replace(/^\[|\]$/g, '');
     this.port = Number(this.url.port || DEFAULT_PORTS[scheme]);
-    this.#allowedCidrs = request.allowedCidrs;
+    this.lookup = guardedLookup(request.allowedCidrs, (refusal) => this.#refused(refusal));
     this.#stallMs = request.stallMs ?? 60_000;
     this.#stalled = this.fault('ImageStalled', 'it made no progress. Check the server and path.');
-    // Node dials an IP literal without calling the lookup hook.
-    const refusal = isIP(this.host) ? refusalOf(this.host, this.#allowedCidrs) : undefined;
+    const refusal = refusalOfLiteral(this.host, request.allowedCidrs);
     if (refusal) throw this.#refused(refusal);
     this.attempt = new Attempt(request.signal);
     this.attempt.signal.throwIfAborted();
   }
-
-  /** Hands the socket only addresses that passed, so that DNS cannot change between the two. */
-  readonly lookup: LookupFunction = (hostname, options, callback) => {
-    lookup(hostname, { ...options, all: true }, (error, found) => {
-      if (error) {
-        callback(error, []);
-        return;
-      }
-      const refusals = found.map(({ address }) => refusalOf(address, this.#allowedCidrs));
-      const allowed = found.filter((_entry, index) => refusals[index] === undefined);
-      const [first] = allowed;
-      if (!first) callback(this.#refused(refusals.sort()[0] ?? 'it has no address'), []);
-      else if (options.all) callback(null, allowed);
-      else callback(null, first.address, first.family);
-    });
-  };
 
   /** Waits within the stall limit. Any failure ends the download. */
   async wait<T>(work: Promise<T>, explain = (error: unknown) => this.faultOf(error)): Promise<T> {
