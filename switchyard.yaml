@@ -4,6 +4,8 @@ image: dev.local/switchyard:dev
 systemNamespace: switchyard-system
 deviceNamespaces:
   - switchyard-devices
+# Only Pods of these namespaces may run on switches.
+appNamespaces: []
 
 # As it stands, Switchyard enrolls and observes switches, and can change none. For campaigns, set
 # networkManagement.accessMode to readWrite and enableSoftwareUpgrade to true.

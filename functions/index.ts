@@ -1,5 +1,6 @@
 import type { FunctionDefinition } from '../shared/runtime/definition.ts';
 import { access } from './access/definition.ts';
+import { apps } from './apps/definition.ts';
 import { audit } from './audit/definition.ts';
 import { campaign } from './campaign/definition.ts';
 import { delivery } from './delivery/definition.ts';
@@ -23,4 +24,5 @@ export const FUNCTIONS: readonly FunctionDefinition[] = [
   observe,
   upgradeStep,
   transfer,
+  apps,
 ];

@@ -1,10 +1,11 @@
-import { configMaps, leases } from '../../shared/kube/kinds.ts';
+import { configMaps, leases, type Node } from '../../shared/kube/kinds.ts';
 import type { ObjectKey } from '../../shared/kube/objects.ts';
 import { allow, allowOne, type Permission } from '../../shared/runtime/definition.ts';
 import { activeIn } from '../../shared/runtime/modules.ts';
 import type { Settings } from '../../shared/runtime/settings.ts';
 import {
   admissionKinds,
+  appNamespaceKind,
   boundaryKind,
   governanceKind,
   legacyAccountKind,
@@ -12,15 +13,19 @@ import {
 } from './kinds/authority.ts';
 import { rolloutKind, upgradeKind } from './kinds/campaigns.ts';
 import { deviceKind, leaseKind, nodeKind } from './kinds/fleet.ts';
+import { podKind, SwitchPods } from './kinds/pods.ts';
 import type { WatchedKind } from './watched-kind.ts';
 
 export const SINK_VARIABLE = 'K_SINK';
 
 export function watchedKinds(settings: Settings): WatchedKind[] {
+  const switchPods = new SwitchPods();
   return activeIn<WatchedKind>(settings, [
     governanceKind(settings),
     deviceKind(settings),
-    nodeKind,
+    { ...nodeKind, seen: (node: Node) => switchPods.noteNode(node) },
+    podKind(settings, switchPods),
+    appNamespaceKind(settings),
     leaseKind(settings),
     rolloutKind(settings),
     upgradeKind(settings),

@@ -31,6 +31,7 @@ export class Feed implements Checkpointed {
   readonly #objects = new Map<string, TrackedObject>();
   /** Versions of terminating objects, by UID, whose finalizers wait for the checkpoint. */
   readonly #terminating = new Map<string, bigint>();
+  readonly #admit = (object: KubeObject): void => this.#changed(object);
 
   constructor(context: FeedContext, kind: WatchedKind, facts?: FactPublisher) {
     this.#context = context;
@@ -75,6 +76,9 @@ export class Feed implements Checkpointed {
 
   #changed(object: KubeObject & { status?: Outbox }): void {
     const { uid, resourceVersion } = object.metadata;
+    const { sieve } = this.#kind;
+    this.#kind.seen?.(object);
+    if (!this.#objects.has(uid) && sieve?.holdsBack(object, this.#admit)) return;
     const summary = summarize(this.#kind, object, this.#context.log);
     if (this.#facts) {
       this.#facts.observe(summary.subject, object.status?.facts ?? []);
@@ -94,6 +98,7 @@ export class Feed implements Checkpointed {
   #deleted({ metadata: { uid, resourceVersion } }: KubeObject): void {
     this.#objects.get(uid)?.deleted(resourceVersion);
     this.#objects.delete(uid);
+    this.#kind.sieve?.forget(uid);
     this.#terminating.delete(uid);
     this.#facts?.forget(uid);
   }

@@ -14,11 +14,21 @@ export interface Revisit {
   readonly everyMs?: number;
 }
 
+/** Keeps objects that concern no function from being tracked or hinted at all. */
+export interface Sieve<T> {
+  /** It may call `admit` later, with as much of the object as it has kept. */
+  holdsBack(object: T, admit: (object: T) => void): boolean;
+  forget(uid: string): void;
+}
+
 /** What the bridge needs to know about one kind. */
 export interface WatchedKind<T extends KubeObject = KubeObject> extends ModulePart {
   readonly resource: Resource<T>;
   /** One watch each. */
   readonly selections: readonly Selection[];
+  readonly sieve?: Sieve<T>;
+  /** Told of each version, for a sieve of another kind. */
+  seen?(object: T): void;
   /**
    * The parts of an object that some function reads, by name. A change to no facet is dropped.
    * Creation and deletion concern every facet.

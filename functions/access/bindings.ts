@@ -39,12 +39,16 @@ export function bindingWrites(
   granted: Duties,
   mayBindWriters: boolean,
 ): Write[] {
-  return slots.flatMap(({ duty, role, key, current }) => {
+  return slots.flatMap(({ duty, reach, role, key, current }) => {
     const resource = bindingResource(key);
     const name = granted[duty];
     if (!name) return current ? remove(resource, current) : [];
 
-    const labels = { [LABEL.managedBy]: settings.name, [LABEL.deviceNamespace]: namespace };
+    const labels = {
+      [LABEL.managedBy]: settings.name,
+      [LABEL.deviceNamespace]: namespace,
+      ...(reach === 'app-namespaces' && { [LABEL.opensApps]: 'true' }),
+    };
     const roleRef = { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name: role };
     const subjects = [{ kind: 'ServiceAccount', namespace, name }];
     if (!current) {

@@ -6,7 +6,7 @@ import { installationOf } from '../../shared/trust/release.ts';
 import { decideAccess } from './decide.ts';
 import { decideLegacy } from './legacy.ts';
 
-const settingsOf = (network, apps = 'readWrite') => {
+const settingsOf = (network, apps = 'readOnly') => {
   const workerAccounts = {
     networkManagement: { accessMode: network, serviceAccountName: 'network' },
     appHosting: { accessMode: apps, serviceAccountName: 'apps' },
@@ -105,8 +105,8 @@ const REPLACE = 'Replacing kill Binding';
 
 describe('a first binding replaces no Pod:', () => {
   it.each([
-    ['readWrite', 'readWrite', WRITING],
-    ['readOnly', 'readWrite', WATCHING],
+    ['readWrite', 'readWrite', [...WRITING, 'hosting:apps']],
+    ['readOnly', 'readWrite', [...WATCHING, 'hosting:apps']],
     ['disabled', 'readOnly', ['observation:apps']],
   ])('network %s, apps %s', (network, apps, duties) => {
     const east = new Namespace(settingsOf(network, apps));
@@ -130,6 +130,12 @@ describe('a profile change', () => {
     ['readOnly', ['readWrite'], `Settling Unbinding ${REPLACE} create Bound`, WRITING],
     ['readWrite', ['readOnly'], `Settling Unbinding delete ${REPLACE} Bound`, WATCHING],
     ['readWrite', ['readWrite', 'disabled'], 'Bound', WRITING],
+    [
+      'readOnly',
+      ['readOnly', 'readWrite'],
+      `Settling Unbinding ${REPLACE} create Bound`,
+      [...WATCHING, 'hosting:apps'],
+    ],
     [
       'readWrite',
       ['disabled'],

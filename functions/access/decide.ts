@@ -1,6 +1,6 @@
 import { trustFacts } from '../../events/catalog/facts/trust.ts';
 import type { Fact } from '../../shared/facts/outbox.ts';
-import { pods } from '../../shared/kube/kinds.ts';
+import { pods, roleBindings } from '../../shared/kube/kinds.ts';
 import type { AccessRecord } from '../../shared/resources/trust-boundary.ts';
 import { remove, type Write } from '../../shared/runtime/writes.ts';
 import { recordOn } from '../../shared/trust/record.ts';
@@ -12,6 +12,9 @@ import { firstProgress, mayBindWriters, nextProgress, type Progress } from './tr
 
 /** One step at a time: bindings and Pods only ever follow what is already on record. */
 export function decideAccess(state: AccessState): Write[] {
+  const closed = state.closedBindings?.flatMap((binding) => remove(roleBindings, binding)) ?? [];
+  if (closed.length > 0) return closed;
+
   const recorded = state.boundary.status?.access;
   if (!recorded) return record(state, firstProgress(state));
 

@@ -5,12 +5,12 @@ import {
   clusterRoles,
   configMaps,
   leases,
+  namespaces,
   pods,
   roleBindings,
   serviceAccounts,
 } from '../../shared/kube/kinds.ts';
 import { upgrades } from '../../shared/resources/kinds.ts';
-import { NODE_LEASE_NAMESPACE } from '../../shared/resources/names.ts';
 import { trustBoundaries } from '../../shared/resources/trust-boundary.ts';
 import {
   allow,
@@ -33,13 +33,15 @@ export const access: FunctionDefinition = {
   subscriptions: ({ name }) => [
     onChange(trustBoundaries, ['access']),
     onChange(configMaps, ['installation'], { role: 'policy' }),
+    onChange(namespaces, ['presence']),
     onChange(roleBindings, ['grant'], { managedby: name }),
     onChange(clusterRoleBindings, ['grant'], { managedby: name }),
   ],
   permissions: (settings) => [
-    allow('devices', roleBindings, ...OWN),
-    allow('mutation-leases', roleBindings, ...OWN),
-    allow({ namespace: NODE_LEASE_NAMESPACE }, roleBindings, ...OWN),
+    // A namespace that is closed to app hosting has left the settings, and must lose its binding.
+    allow('cluster', roleBindings, ...OWN, 'list'),
+    allow('cluster', namespaces, 'get'),
+    allow('cluster', pods, 'list'),
     allow('cluster', clusterRoleBindings, ...OWN, 'list'),
     ...boundaryPermissions(settings),
     allow({ namespace: settings.systemNamespace }, trustBoundaries, 'update'),
@@ -48,7 +50,7 @@ export const access: FunctionDefinition = {
     allowOne(settings.checkpoint, configMaps, 'get'),
     allow('devices', upgrades, 'list'),
     allow('mutation-leases', leases, 'list'),
-    allow('devices', pods, 'list', 'delete'),
+    allow('devices', pods, 'delete'),
     ...POD_CONTROLLERS.map((resource) => allow('devices', resource, 'list')),
     { ...allow('devices', serviceAccounts, 'delete'), names: [LEGACY_ACCOUNT] },
     {

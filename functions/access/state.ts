@@ -1,8 +1,9 @@
 import { stillHolds, upgradeHolding } from '../../shared/campaigns/mutation-lease.ts';
 import { hasOpenGrant, isFinished } from '../../shared/campaigns/progress.ts';
-import { bindingSlots, workerAccountNames } from '../../shared/fleet/worker-roles.ts';
+import { ownerOf } from '../../shared/fleet/binding.ts';
+import { workerAccountNames } from '../../shared/fleet/worker-roles.ts';
 import type { KubeClient } from '../../shared/kube/client.ts';
-import { configMaps, leases, pods, type Pod } from '../../shared/kube/kinds.ts';
+import { configMaps, leases, pods, type Pod, type RoleBinding } from '../../shared/kube/kinds.ts';
 import { upgrades } from '../../shared/resources/kinds.ts';
 import { LABEL, LEASE_FAMILY } from '../../shared/resources/names.ts';
 import type { TrustBoundary } from '../../shared/resources/trust-boundary.ts';
@@ -10,13 +11,17 @@ import type { Settings } from '../../shared/runtime/settings.ts';
 import type { BoundaryReader } from '../../shared/trust/boundary.ts';
 import { currentVerdict } from '../../shared/trust/closure.ts';
 import { isSuperseded } from '../../shared/trust/release.ts';
+import { appsHolding } from '../../shared/workloads/hold.ts';
 import { bindingResource } from './bindings.ts';
+import { readClosedBindings, readHostedWork, readOpenSlots } from './hosting.ts';
 import { readLegacy, type Legacy } from './legacy.ts';
 import type { Situation } from './transition.ts';
 
 export interface AccessState extends Situation {
   readonly boundary: TrustBoundary;
   readonly legacy?: Legacy;
+  /** Those in namespaces that are no longer open to app hosting. */
+  readonly closedBindings?: readonly RoleBinding[];
 }
 
 interface Sources {
@@ -35,7 +40,7 @@ export async function readAccessState(
 ): Promise<AccessState | undefined> {
   const { client, settings } = sources;
   const slots = await Promise.all(
-    bindingSlots(settings, namespace).map(async (slot) => ({
+    (await readOpenSlots(client, settings, namespace)).map(async (slot) => ({
       ...slot,
       current: await client.get(bindingResource(slot.key), slot.key),
     })),
@@ -45,14 +50,30 @@ export async function readAccessState(
   const { audit, access } = boundary?.status ?? {};
   if (!boundary || !audit) return undefined;
 
-  const [work, workerPods, legacy] = await Promise.all([
-    access?.phase === 'Settling' ? readWork(sources, namespace) : [],
+  const settling = access?.phase === 'Settling';
+  // A finding does not wait for Pods to leave their switches.
+  const awaitsPods = settling && !!access.granted.hosting && audit.breaches === access.breaches;
+  const [work, hosted, closedBindings, workerPods, legacy] = await Promise.all([
+    settling ? readWork(sources, namespace) : [],
+    awaitsPods ? readHostedWork(client, settings, namespace) : [],
+    readClosedBindings(client, settings, namespace),
     access && access.phase !== 'Bound' ? readWorkerPods(sources, namespace) : [],
     audit.legacyAccount ? readLegacy(client, settings, namespace) : undefined,
   ]);
   if (isSuperseded(settings, await client.get(configMaps, settings.policy))) return undefined;
   const trusted = currentVerdict(settings, standing)?.result === 'Passed';
-  return { settings, namespace, slots, boundary, audit, trusted, work, pods: workerPods, legacy };
+  return {
+    settings,
+    namespace,
+    slots,
+    boundary,
+    audit,
+    trusted,
+    work: [...work, ...hosted],
+    pods: workerPods,
+    legacy,
+    closedBindings,
+  };
 }
 
 /** Locks and soaks need no worker, and a staged switch would keep its lock for as long as we waited. */
@@ -67,13 +88,17 @@ async function readWork({ client, settings }: Sources, namespace: string): Promi
       .flatMap((lease) => upgradeHolding(lease) ?? [])
       .map((hold) => [hold.name, hold.ticket]),
   );
-  return items
+  const edits = held.items
+    .filter(appsHolding)
+    .map((lease) => `an edit of applications on ${ownerOf(lease)?.name ?? ''}`);
+  const upgrading = items
     .filter((upgrade) => {
       const ticket = tickets.get(upgrade.metadata.name);
       const owesLease = ticket !== undefined && !stillHolds(upgrade, ticket);
       return owesLease || (hasOpenGrant(upgrade) && !isFinished(upgrade));
     })
     .map(({ spec }) => `the upgrade of ${spec.deviceRef.name}`);
+  return [...upgrading, ...edits];
 }
 
 async function readWorkerPods({ client, settings }: Sources, namespace: string): Promise<Pod[]> {

@@ -1,5 +1,6 @@
 import { isIP } from 'node:net';
 import { unless, type Cause, type Verdict } from '../../shared/conditions/conditions.ts';
+import type { AppCapacity } from '../../shared/devices/app-hosting.ts';
 import { sameIdentity } from '../../shared/fleet/binding.ts';
 import {
   addressOf,
@@ -10,6 +11,7 @@ import {
   type Observation,
 } from '../../shared/fleet/observation.ts';
 import type { Node, NodeCondition } from '../../shared/kube/kinds.ts';
+import { secondTime } from '../../shared/kube/objects.ts';
 import type { CiscoDevice } from '../../shared/resources/cisco-device.ts';
 import { ANNOTATION } from '../../shared/resources/names.ts';
 
@@ -24,6 +26,10 @@ export interface Probe {
   readonly fault?: Cause;
   readonly gnoiFault?: Cause;
   readonly secrets: Observation['secrets'];
+  /** Absent where the applications could not be read, and what was last said of them stands. */
+  readonly hosting?: { readonly capacity: AppCapacity; readonly summary?: string };
+  /** App hosting is not readWrite. */
+  readonly takesNoPods?: boolean;
 }
 
 const KUBELET_CONDITIONS = ['MemoryPressure', 'DiskPressure', 'PIDPressure'];
@@ -53,7 +59,13 @@ export function observedNode(node: Node, device: CiscoDevice, probe: Probe): Nod
     systemUUID: serial,
     osImage: `Cisco IOS XE ${hardware.version ?? ''}`.trim(),
   };
-  const pods = { pods: String(maxPods) };
+  const room = {
+    ...quantitiesOf(probe.hosting?.capacity),
+    pods: String(probe.takesNoPods ? 0 : maxPods),
+  };
+  const { [ANNOTATION.applications]: lastSummary, ...annotations } =
+    node.metadata.annotations ?? {};
+  const summary = probe.hosting || probe.takesNoPods ? probe.hosting?.summary : lastSummary;
   const verdicts = [
     unless('Ready', probe.fault, {
       reason: 'SwitchAnswers',
@@ -69,7 +81,8 @@ export function observedNode(node: Node, device: CiscoDevice, probe: Probe): Nod
     metadata: {
       ...node.metadata,
       annotations: {
-        ...node.metadata.annotations,
+        ...annotations,
+        ...(summary && { [ANNOTATION.applications]: summary }),
         [ANNOTATION.observation]: JSON.stringify(observation),
       },
     },
@@ -77,11 +90,28 @@ export function observedNode(node: Node, device: CiscoDevice, probe: Probe): Nod
       ...node.status,
       nodeInfo: { ...node.status?.nodeInfo, ...identity } as NodeInfo,
       addresses: [{ type: isIP(address) ? 'InternalIP' : 'InternalDNS', address }],
-      capacity: { ...node.status?.capacity, ...pods },
-      allocatable: { ...node.status?.allocatable, ...pods },
+      capacity: { ...node.status?.capacity, ...room },
+      allocatable: { ...node.status?.allocatable, ...room },
       conditions: nodeConditions(node.status?.conditions ?? [], verdicts, probe.startedAt),
     },
   };
+}
+
+/** A CPU unit counts as a millicore. */
+function quantitiesOf({ cpuUnits, memoryMb, diskMb }: AppCapacity = {}): Record<string, string> {
+  const mebibytes = (amount: number): string => canonical(amount, 1024, ['Mi', 'Gi', 'Ti']);
+  return {
+    ...(cpuUnits && { cpu: canonical(cpuUnits, 1000, ['m', '', 'k']) }),
+    ...(memoryMb && { memory: mebibytes(memoryMb) }),
+    ...(diskMb && { 'ephemeral-storage': mebibytes(diskMb) }),
+  };
+}
+
+/** As the API server would rewrite it, or every probe would find the Node changed. */
+function canonical(amount: number, step: number, [suffix = '', ...larger]: string[]): string {
+  return amount % step === 0 && larger.length > 0
+    ? canonical(amount / step, step, larger)
+    : `${amount}${suffix}`;
 }
 
 function nodeConditions(
@@ -89,7 +119,7 @@ function nodeConditions(
   verdicts: Verdict[],
   now: Date,
 ): NodeCondition[] {
-  const time = now.toISOString().replace(/\.\d+Z$/, 'Z');
+  const time = secondTime(now);
   const ours = verdicts.map(({ type, holds, reason, message }) => {
     const status = holds ? 'True' : 'False';
     const previous = existing.find(

@@ -1,5 +1,11 @@
 import { causeOf } from '../../shared/conditions/blocked.ts';
 import type { Cause } from '../../shared/conditions/conditions.ts';
+import {
+  capacityOf,
+  isPodApp,
+  readAppInventory,
+  readAppState,
+} from '../../shared/devices/app-hosting.ts';
 import { readHardware } from '../../shared/devices/ios-xe.ts';
 import { RestconfClient } from '../../shared/devices/restconf.ts';
 import {
@@ -12,12 +18,16 @@ import { connectionOf } from '../../shared/fleet/observation.ts';
 import { digestOf } from '../../shared/hashing/digest.ts';
 import type { CiscoDevice } from '../../shared/resources/cisco-device.ts';
 import type { Settings } from '../../shared/runtime/settings.ts';
+import { summarizeApps } from '../../shared/workloads/applications.ts';
 import type { Probe } from './decide.ts';
 
 const PROBE_TIMEOUT_MS = 8000;
 
 /** AAA servers lock an account out after a run of wrong passwords, so those are tried less often. */
 const PROBES_SKIPPED_AFTER_REFUSAL = 3;
+
+/** A switch that hosts nothing has its configuration of applications read only now and then. */
+const PROBES_BETWEEN_INVENTORIES = 5;
 
 interface Session {
   /** Changes with the connection's settings and with any Secret that they name. */
@@ -33,6 +43,7 @@ export class Prober {
   readonly #settings: Settings;
   readonly #readSecret: SecretReader;
   #session: Session | undefined;
+  #probesUntilInventory = 0;
 
   constructor(settings: Settings, readSecret: SecretReader) {
     this.#settings = settings;
@@ -48,10 +59,16 @@ export class Prober {
       device,
       digestOf([device.metadata.uid, connectionOf(device), secrets]),
     );
-    const probe = { startedAt: new Date(), secrets, gnoiFault: session.gnoiFault };
+    const takesNoPods = this.#settings.appHosting.accessMode !== 'readWrite';
+    const probe = { startedAt: new Date(), secrets, gnoiFault: session.gnoiFault, takesNoPods };
     if (!session.client || session.skip-- > 0) return { ...probe, fault: session.standingFault };
     try {
-      return { ...probe, hardware: await readHardware(session.client) };
+      const hardware = await readHardware(session.client);
+      // A switch with no IOx, or one whose IOx does not answer, is healthy all the same.
+      const hosting = takesNoPods
+        ? undefined
+        : await this.#readHosting(session.client).catch((error: unknown) => void causeOf(error));
+      return { ...probe, hardware, hosting };
     } catch (error) {
       session.standingFault = causeOf(error);
       session.skip =
@@ -63,6 +80,16 @@ export class Prober {
   close(): void {
     this.#session?.client?.close();
     this.#session = undefined;
+  }
+
+  async #readHosting(client: RestconfClient): Promise<Probe['hosting']> {
+    const state = await readAppState(client);
+    const capacity = capacityOf(state);
+    const hosts = state.app.some(({ name }) => isPodApp({ id: name }));
+    if (!hosts && this.#probesUntilInventory-- > 0) return { capacity };
+    const summary = summarizeApps(await readAppInventory(client, state));
+    this.#probesUntilInventory = summary ? 0 : PROBES_BETWEEN_INVENTORIES;
+    return { capacity, summary };
   }
 
   async #sessionFor(device: CiscoDevice, revision: string): Promise<Session> {

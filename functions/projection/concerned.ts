@@ -7,21 +7,27 @@ import type { Settings } from '../../shared/runtime/settings.ts';
 
 type Hint = Pick<ReceivedEvent, 'type' | 'extensions'>;
 
+/** Before a Node's name, the key of the Pods on it. */
+export const PODS_ON = 'pods:';
+
 /** The keys that a hint may concern: `namespace/name` for a device, and a bare name for a Node. */
 export async function concernedBy(
   hint: Hint,
   settings: Settings,
   listDevices: () => Promise<CiscoDevice[]>,
 ): Promise<string[]> {
-  const { kind, name, device, devicenamespace = '' } = hint.extensions;
+  const { kind, name, node = '', device, devicenamespace = '' } = hint.extensions;
+  if (kind === 'Pod') return [PODS_ON + node];
   const served = device && settings.deviceNamespaces.includes(devicenamespace);
   // A Node that stays unsettled may have outlived its device.
   const maybeOrphan = kind === 'Node' && name && device && hint.type.includes('.due.');
+  const maybeHandedOff = kind === 'Node' && name && !device;
   const affected = affectedBy(hint, settings);
   const others = affected ? (await listDevices()).filter(affected) : [];
   return [
     ...(served ? [`${devicenamespace}/${device}`] : []),
     ...(maybeOrphan ? [name] : []),
+    ...(maybeHandedOff ? [PODS_ON + name] : []),
     ...others.map(({ metadata }) => formatKey(metadata)),
   ];
 }

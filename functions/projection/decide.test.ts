@@ -128,7 +128,7 @@ describe('a new device', () => {
 
   it('names the fields that it ignores', () => {
     const state = fresh();
-    editSpec(state, { xe: {}, tls: { enabled: true, caFile: '/ca' } });
+    editSpec(state, { xe: { other: 1 }, tls: { enabled: true, caFile: '/ca' } });
     expect(findCondition(enrolled(state).device, 'UnsupportedFields')).toMatchObject({
       status: 'True',
       message: expect.stringContaining('spec.tls.caFile, spec.xe'),

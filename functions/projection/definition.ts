@@ -1,5 +1,5 @@
 import { onChange } from '../../events/catalog/subscriptions.ts';
-import { configMaps, leases, nodes } from '../../shared/kube/kinds.ts';
+import { configMaps, leases, nodes, pods } from '../../shared/kube/kinds.ts';
 import { devices, upgrades } from '../../shared/resources/kinds.ts';
 import { NODE_LEASE_NAMESPACE } from '../../shared/resources/names.ts';
 import { trustBoundaries } from '../../shared/resources/trust-boundary.ts';
@@ -22,6 +22,7 @@ export const projection: FunctionDefinition = {
     onChange(devices, ['inputs', 'lock']),
     onChange(nodes, ['shape', 'health']),
     onChange(leases, ['owner']),
+    onChange(pods, ['placement']),
     onChange(configMaps, ['policy'], { role: 'policy' }),
     onChange(trustBoundaries, ['closure']),
   ],
@@ -30,6 +31,7 @@ export const projection: FunctionDefinition = {
     allowStatus('devices', devices),
     allow('devices', upgrades, 'list'),
     allow('cluster', nodes, ...OWN),
+    allow('cluster', pods, 'list', 'update'),
     allow({ namespace: NODE_LEASE_NAMESPACE }, leases, ...OWN),
     allow({ namespace: settings.systemNamespace }, leases, ...OWN),
     allow('mutation-leases', leases, ...OWN),

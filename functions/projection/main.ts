@@ -10,9 +10,10 @@ import { update } from '../../shared/runtime/writes.ts';
 import { BoundaryReader } from '../../shared/trust/boundary.ts';
 import { dependsOnClosure } from './assess.ts';
 import { batched } from './batch.ts';
-import { concernedBy } from './concerned.ts';
+import { concernedBy, PODS_ON } from './concerned.ts';
 import { decideEnrollment } from './decide.ts';
 import { guardOrphan } from './node.ts';
+import { markPods } from './pods.ts';
 import { readEnrollment, readOwner, type EnrollmentState } from './state.ts';
 
 const UNVERIFIED: Cause = {
@@ -69,7 +70,10 @@ await serve('projection', (context) => {
 
   return {
     keysFor: (event) => concernedBy(event, settings, listDevices),
-    reconcile: (key) =>
-      key.includes('/') ? reconcileDevice(parseKey(key)) : reconcileNode({ name: key }),
+    reconcile(key) {
+      if (key.startsWith(PODS_ON))
+        return converge(context, (view) => markPods(view, settings, key.slice(PODS_ON.length)));
+      return key.includes('/') ? reconcileDevice(parseKey(key)) : reconcileNode({ name: key });
+    },
   };
 });

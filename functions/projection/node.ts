@@ -24,6 +24,7 @@ const OUR_ANNOTATIONS = [
   ANNOTATION.physicalIdentity,
   ANNOTATION.owned,
   ANNOTATION.observation,
+  ANNOTATION.applications,
   ANNOTATION.reflected,
 ];
 

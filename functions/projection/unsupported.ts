@@ -3,6 +3,8 @@ import type { DeviceSpec } from '../../shared/resources/cisco-device.ts';
 
 type Tree = true | { readonly [field: string]: Tree };
 
+const GUEST = { dhcp: true, guestInterface: true } as const;
+
 const ACTED_ON: Tree = {
   driver: true,
   address: true,
@@ -19,6 +21,17 @@ const ACTED_ON: Tree = {
   taints: true,
   region: true,
   zone: true,
+  podCIDR: true,
+  xe: {
+    networking: {
+      interface: {
+        type: true,
+        management: GUEST,
+        virtualPortGroup: { ...GUEST, interface: true },
+        appGigabitEthernet: { ...GUEST, mode: true, vlanIf: { ...GUEST, vlan: true } },
+      },
+    },
+  },
 };
 
 function pathsOutside(tree: Tree, value: object, path: string): string[] {

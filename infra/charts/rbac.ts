@@ -88,6 +88,7 @@ export class RbacChart extends Chart {
   #namespacesOf(scope: Scope): readonly (string | undefined)[] {
     if (scope === 'cluster') return [undefined];
     if (scope === 'devices') return this.#settings.deviceNamespaces;
+    if (scope === 'app-namespaces') return this.#settings.appNamespaces;
     return scope === 'mutation-leases'
       ? mutationLeaseNamespaces(this.#settings)
       : [scope.namespace];

@@ -1,7 +1,7 @@
 import { Chart } from 'cdk8s';
 import type { Construct } from 'constructs';
 import { FUNCTIONS } from '../../functions/index.ts';
-import { accountFor } from '../../shared/fleet/worker-roles.ts';
+import { accountFor, usualAccount } from '../../shared/fleet/worker-roles.ts';
 import { shortDigestOf } from '../../shared/hashing/digest.ts';
 import type { FunctionDefinition, Subscription } from '../../shared/runtime/definition.ts';
 import { activeIn } from '../../shared/runtime/modules.ts';
@@ -48,7 +48,8 @@ export class WorkloadChart extends Chart {
         continue;
       }
       // Workers stay when their profile is lowered: they have claimed work to see to its end.
-      const account = accountFor(settings, definition.duty) ?? settings.networkManagement;
+      const account =
+        accountFor(settings, definition.duty) ?? usualAccount(settings, definition.duty);
       for (const namespace of settings.deviceNamespaces)
         this.#addFunction(definition, namespace, account.name);
     }

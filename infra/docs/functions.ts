@@ -18,6 +18,7 @@ const WORKLOADS: Record<FunctionDefinition['workload'], string> = {
 const SCOPES: Record<Extract<Scope, string>, string> = {
   cluster: 'the cluster',
   devices: 'device namespaces',
+  'app-namespaces': 'namespaces open to app hosting',
   'mutation-leases': 'where mutation Leases live',
 };
 

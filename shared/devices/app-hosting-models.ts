@@ -3,6 +3,7 @@ import { printable } from './remote-text.ts';
 
 export const APP_CONFIG_PATH = '/restconf/data/Cisco-IOS-XE-app-hosting-cfg:app-hosting-cfg-data';
 export const APP_STATE_PATH = '/restconf/data/Cisco-IOS-XE-app-hosting-oper:app-hosting-oper-data';
+export const ARP_PATH = '/restconf/data/Cisco-IOS-XE-arp-oper:arp-data';
 
 // An empty list is left out of a reply.
 const list = <T>(entry: z.ZodType<T>): z.ZodType<T[]> => z.array(entry).default([]);
@@ -15,6 +16,15 @@ export const appConfigSchema = z.object({
       app: list(
         z.object({
           'application-name': text,
+          'application-network-resource': z
+            .object({
+              'management-guest-ip-address': text.optional(),
+              'virtualportgroup-guest-ip-address-1': text.optional(),
+            })
+            .optional(),
+          'appintf-vlan-rules': z
+            .object({ 'appintf-vlan-rule': list(z.object({ 'guest-ip': text.optional() })) })
+            .optional(),
           'run-optss': z
             .object({ 'run-opts': list(z.object({ 'line-run-opts': z.string().default('') })) })
             .optional(),
@@ -33,7 +43,11 @@ export const appStateSchema = z.object({
       'pkg-policy': text.optional(),
       details: z.object({ state: text.optional() }).optional(),
       'network-interfaces': z
-        .object({ 'network-interface': list(z.object({ 'ipv4-address': text.optional() })) })
+        .object({
+          'network-interface': list(
+            z.object({ 'ipv4-address': text.optional(), 'mac-address': text.optional() }),
+          ),
+        })
         .optional(),
     }),
   ),
@@ -44,4 +58,11 @@ export const appStateSchema = z.object({
       'storage-device': quota,
     }),
   ),
+});
+
+const arpEntries = list(z.object({ address: text.optional(), hardware: text.optional() }));
+
+/** Releases differ in the name of the list. */
+export const arpSchema = z.object({
+  'arp-vrf': list(z.object({ 'arp-oper': arpEntries, 'arp-entry': arpEntries })),
 });

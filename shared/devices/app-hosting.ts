@@ -5,9 +5,14 @@ import {
   APP_STATE_PATH,
   appConfigSchema,
   appStateSchema,
+  ARP_PATH,
+  arpSchema,
 } from './app-hosting-models.ts';
 import { DeviceFault } from './fault.ts';
 import { member, type RestconfClient } from './restconf.ts';
+
+type AppState = z.infer<typeof appStateSchema>;
+type ConfigEntry = NonNullable<z.infer<typeof appConfigSchema>['apps']>['app'][number];
 
 export interface HostedApp {
   id: string;
@@ -16,6 +21,9 @@ export interface HostedApp {
   /** Only for an application that we installed. */
   podUID?: string;
   configured: boolean;
+  /** Its configuration attaches it to a network. */
+  networked?: boolean;
+  staticAddress?: string;
   address?: string;
   /** The switch does not accept the package's signature, or has not checked it yet. */
   packageInvalid?: boolean;
@@ -36,34 +44,38 @@ export function appIdOf(podUID: string, containerIndex: number): string {
   return `cvk000${containerIndex}_${podUID.replaceAll('-', '')}`;
 }
 
-/** Every application in the configuration or the operational data, both read now. */
-export async function readAppInventory(client: RestconfClient): Promise<HostedApp[]> {
+/** By its id alone, which does not say who installed it. */
+export function isPodApp({ id }: Pick<HostedApp, 'id'>): boolean {
+  return /^cvk000\d_/.test(id);
+}
+
+export function readAppState(client: RestconfClient): Promise<AppState> {
+  return read(client, APP_STATE_PATH, appStateSchema);
+}
+
+/** Every application in the operational data or the configuration. Throws unless both are whole. */
+export async function readAppInventory(
+  client: RestconfClient,
+  justRead?: AppState,
+): Promise<HostedApp[]> {
   const config = await read(client, APP_CONFIG_PATH, appConfigSchema);
-  const state = await read(client, APP_STATE_PATH, appStateSchema);
-  const apps = new Map<string, HostedApp>();
-  for (const entry of config.apps?.app ?? []) {
-    const id = entry['application-name'];
-    const options = entry['run-optss']?.['run-opts'].map((line) => line['line-run-opts']) ?? [];
-    apps.set(id, { id, configured: true, podUID: provenPodUID(id, options) });
-  }
+  const state = justRead ?? (await readAppState(client));
+  const apps = new Map(
+    config.apps?.app.map((entry) => [entry['application-name'], fromConfig(entry)]),
+  );
   for (const entry of state.app) {
-    const addresses = entry['network-interfaces']?.['network-interface'] ?? [];
+    const app = apps.get(entry.name) ?? { id: entry.name, configured: false };
     apps.set(entry.name, {
-      ...(apps.get(entry.name) ?? { id: entry.name, configured: false }),
+      ...app,
       state: entry.details?.state || 'UNKNOWN',
-      address: addresses.map((each) => each['ipv4-address']).find(isAssigned),
+      address: app.staticAddress ?? (await leasedAddress(client, entry)),
       packageInvalid: entry['pkg-policy']?.endsWith('iox-pkg-policy-invalid') || undefined,
     });
   }
   return [...apps.values()];
 }
 
-export function isAssigned(address: string | undefined): boolean {
-  return address !== undefined && isIPv4(address) && address !== '0.0.0.0';
-}
-
-export async function readAppCapacity(client: RestconfClient): Promise<AppCapacity> {
-  const [resources] = (await read(client, APP_STATE_PATH, appStateSchema))['app-resources'];
+export function capacityOf({ 'app-resources': [resources] }: AppState): AppCapacity {
   return {
     cpuUnits: resources?.cpu[0]?.['quota-unit'],
     memoryMb: resources?.memory[0]?.quota,
@@ -71,12 +83,49 @@ export async function readAppCapacity(client: RestconfClient): Promise<AppCapaci
   };
 }
 
+function fromConfig(entry: ConfigEntry): HostedApp {
+  const { 'application-name': id, 'application-network-resource': network } = entry;
+  const options = entry['run-optss']?.['run-opts'].map((line) => line['line-run-opts']) ?? [];
+  return {
+    id,
+    configured: true,
+    podUID: provenPodUID(id, options),
+    networked: network !== undefined,
+    staticAddress: [
+      network?.['management-guest-ip-address'],
+      network?.['virtualportgroup-guest-ip-address-1'],
+      entry['appintf-vlan-rules']?.['appintf-vlan-rule'][0]?.['guest-ip'],
+    ].find(isAssigned),
+  };
+}
+
+/** Some releases never show an address from DHCP. The switch's ARP table may have it. */
+async function leasedAddress(
+  client: RestconfClient,
+  entry: AppState['app'][number],
+): Promise<string | undefined> {
+  const ports = entry['network-interfaces']?.['network-interface'] ?? [];
+  const shown = ports.map((port) => port['ipv4-address']).find(isAssigned);
+  const macs = ports.flatMap((port) => port['mac-address']?.toLowerCase() ?? []);
+  const sought = entry.details?.state === 'RUNNING' && isPodApp({ id: entry.name });
+  if (shown || macs.length === 0 || !sought) return shown;
+  return (await read(client, ARP_PATH, arpSchema))['arp-vrf']
+    .flatMap((vrf) => [...vrf['arp-oper'], ...vrf['arp-entry']])
+    .filter(({ hardware = '' }) => macs.includes(hardware.toLowerCase()))
+    .map(({ address }) => address)
+    .find(isAssigned);
+}
+
+function isAssigned(address: string | undefined): boolean {
+  return address !== undefined && isIPv4(address) && address !== '0.0.0.0';
+}
+
 /** Whole lines only, so that a label quoted inside another option proves nothing. */
 function provenPodUID(id: string, options: readonly string[]): string | undefined {
   const prefix = `--label ${POD_UID_LABEL}=`;
   const uid = options.find((line) => line.startsWith(prefix))?.slice(prefix.length);
   if (!uid || !options.includes(OWNER_OPTION)) return undefined;
-  return /^cvk000\d_/.test(id) && id === appIdOf(uid, Number(id[6])) ? uid : undefined;
+  return isPodApp({ id }) && id === appIdOf(uid, Number(id[6])) ? uid : undefined;
 }
 
 async function read<T>(client: RestconfClient, path: string, schema: z.ZodType<T>): Promise<T> {

@@ -31,6 +31,9 @@ export type FaultReason =
   | 'UnsavedConfiguration'
   | 'VersionNotInstalled'
   | 'ActivateRejected'
+  // Hosting an application.
+  | 'PackageMissing'
+  | 'PackageInvalid'
   // Downloading an image.
   | 'ImageUnavailable'
   | 'ImageAddressRefused'

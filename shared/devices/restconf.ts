@@ -21,7 +21,7 @@ export interface RestconfOptions {
 }
 
 interface Request {
-  readonly method: 'GET' | 'POST';
+  readonly method: 'GET' | 'POST' | 'DELETE';
   readonly path: string;
   readonly body?: string;
   readonly signal: AbortSignal;
@@ -57,9 +57,14 @@ export class RestconfClient {
   }
 
   /** Sent at most once. A 404 is a fault here, since it means that nothing was done. */
-  post(path: string, body?: unknown): Promise<unknown> {
+  post(path: string, body?: unknown, timeoutMs?: number): Promise<unknown> {
     const text = body === undefined ? undefined : JSON.stringify(body);
-    return this.#exchange({ method: 'POST', path, body: text });
+    return this.#exchange({ method: 'POST', path, body: text }, timeoutMs);
+  }
+
+  /** Data that is already gone is no fault. */
+  async delete(path: string): Promise<void> {
+    await this.#exchange({ method: 'DELETE', path });
   }
 
   /** Cancels requests in flight and drops the connection. A later request connects anew. */
@@ -70,10 +75,10 @@ export class RestconfClient {
     this.#agent = undefined;
   }
 
-  async #exchange(request: Omit<Request, 'signal'>): Promise<unknown> {
+  async #exchange(request: Omit<Request, 'signal'>, timeoutMs = this.#timeoutMs): Promise<unknown> {
     const controller = new AbortController();
     const { signal } = controller;
-    const timer = setTimeout(() => controller.abort(timeoutFault(this.peer)), this.#timeoutMs);
+    const timer = setTimeout(() => controller.abort(timeoutFault(this.peer)), timeoutMs);
     this.#inFlight.add(controller);
     try {
       const response = await this.#send({ ...request, signal }, request.method === 'GET');
@@ -136,7 +141,7 @@ export class RestconfClient {
   }
 
   #interpret({ method, path }: Omit<Request, 'signal'>, status: number, text: string): unknown {
-    if (status === 404 && method === 'GET') return undefined;
+    if (status === 404 && method !== 'POST') return undefined;
     if (status === 401) throw loginFault(this.peer);
     if (status === 403) throw permissionFault(this.peer);
     const answer = `${this.peer} answered ${method} ${path} with`;

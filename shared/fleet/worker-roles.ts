@@ -9,6 +9,7 @@ import { bindsOnly } from '../trust/subjects.ts';
 export const DUTY_REACH = {
   observation: ['devices', 'cluster', 'node-leases'],
   upgrade: ['devices', 'mutation-leases'],
+  hosting: ['devices', 'cluster', 'mutation-leases', 'app-namespaces'],
 } as const satisfies Record<WorkerDuty, readonly string[]>;
 
 export type Reach = (typeof DUTY_REACH)[WorkerDuty][number];
@@ -23,10 +24,12 @@ export function workerRoleName(settings: Settings, duty: WorkerDuty, reach: Reac
 }
 
 /** A duty that writes needs readWrite, and is withdrawn on a finding. The first enabled plane has it. */
-const DUTY_HOLDERS: Record<WorkerDuty, { writes: boolean; planes: readonly Plane[] }> = {
-  observation: { writes: false, planes: ['networkManagement', 'appHosting'] },
-  upgrade: { writes: true, planes: ['networkManagement'] },
-};
+const DUTY_HOLDERS: Record<WorkerDuty, { writes: boolean; planes: readonly [Plane, ...Plane[]] }> =
+  {
+    observation: { writes: false, planes: ['networkManagement', 'appHosting'] },
+    upgrade: { writes: true, planes: ['networkManagement'] },
+    hosting: { writes: true, planes: ['appHosting'] },
+  };
 
 type Plane = 'appHosting' | 'networkManagement';
 
@@ -46,17 +49,22 @@ export function accountFor(settings: Settings, duty: WorkerDuty): WorkerAccount 
     .find(({ accessMode }) => (writes ? accessMode === 'readWrite' : accessMode !== 'disabled'));
 }
 
+export function usualAccount(settings: Settings, duty: WorkerDuty): WorkerAccount {
+  return settings[DUTY_HOLDERS[duty].planes[0]];
+}
+
 /** Undefined means the whole cluster. */
-export function bindingNamespace(
+function bindingNamespaces(
   settings: Settings,
   reach: Reach,
   deviceNamespace: string,
-): string | undefined {
+): readonly (string | undefined)[] {
   const namespaces = {
-    cluster: undefined,
-    devices: deviceNamespace,
-    'node-leases': NODE_LEASE_NAMESPACE,
-    'mutation-leases': settings.leaseNamespace || deviceNamespace,
+    cluster: [undefined],
+    devices: [deviceNamespace],
+    'node-leases': [NODE_LEASE_NAMESPACE],
+    'mutation-leases': [settings.leaseNamespace || deviceNamespace],
+    'app-namespaces': settings.appNamespaces,
   };
   return namespaces[reach];
 }
@@ -64,16 +72,22 @@ export function bindingNamespace(
 /** A binding that `access` keeps for a device namespace while one of its accounts has the duty. */
 export interface BindingSlot {
   readonly duty: WorkerDuty;
+  readonly reach: Reach;
   readonly role: string;
   readonly key: ObjectKey;
 }
 
 export function bindingSlots(settings: Settings, deviceNamespace: string): BindingSlot[] {
   return WORKER_DUTIES.flatMap((duty) =>
-    DUTY_REACH[duty].map((reach) => {
+    DUTY_REACH[duty].flatMap((reach) => {
       const role = workerRoleName(settings, duty, reach);
-      const namespace = bindingNamespace(settings, reach, deviceNamespace);
-      return { duty, role, key: { namespace, name: `${role}-${deviceNamespace}` } };
+      const name = `${role}-${deviceNamespace}`;
+      return bindingNamespaces(settings, reach, deviceNamespace).map((namespace) => ({
+        duty,
+        reach,
+        role,
+        key: { namespace, name },
+      }));
     }),
   );
 }

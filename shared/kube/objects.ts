@@ -34,6 +34,7 @@ export interface ObjectMeta extends DraftMeta {
   creationTimestamp: string;
   generation?: number;
   deletionTimestamp?: string;
+  deletionGracePeriodSeconds?: number;
 }
 
 export interface KubeObject {
@@ -77,4 +78,9 @@ export function parseKey(key: string): ObjectKey {
 /** Leases take a MicroTime, which needs six fractional digits where `Date` gives three. */
 export function microTime(time: Date): string {
   return time.toISOString().replace('Z', '000Z');
+}
+
+/** The API server keeps most times to the second, and a finer one would never compare equal. */
+export function secondTime(time: Date): string {
+  return time.toISOString().replace(/\.\d+Z$/, 'Z');
 }

@@ -59,9 +59,25 @@ const gnoi = withRules(
   },
 );
 
-const guestNetwork = z
-  .looseObject({ dhcp: z.boolean().optional(), guestInterface: between(0, 3).optional() })
-  .optional();
+const guestNetwork = z.looseObject({
+  dhcp: z
+    .boolean()
+    .optional()
+    .describe('Otherwise addresses come from podCIDR. Defaults to true where there is none.'),
+  guestInterface: between(0, 3).optional().describe("The application's interface. Defaults to 0."),
+});
+
+const virtualPortGroup = guestNetwork.extend({
+  interface: z.string().optional().describe('The number of the group. Defaults to "0".'),
+});
+
+const appGigabitEthernet = guestNetwork.extend({
+  mode: z.enum(['access', 'trunk']).optional().describe('Defaults to access.'),
+  vlanIf: guestNetwork
+    .extend({ vlan: between(0, 4094).optional() })
+    .optional()
+    .describe('The VLAN of a trunk.'),
+});
 
 const xe = z.looseObject({
   networking: z
@@ -69,9 +85,9 @@ const xe = z.looseObject({
       interface: withRules(
         z.object({
           type: z.enum(['Management', 'VirtualPortGroup', 'AppGigabitEthernet']),
-          management: guestNetwork,
-          virtualPortGroup: guestNetwork,
-          appGigabitEthernet: guestNetwork,
+          management: guestNetwork.optional(),
+          virtualPortGroup: virtualPortGroup.optional(),
+          appGigabitEthernet: appGigabitEthernet.optional(),
         }),
         {
           rule: "has(self.management) == (self.type == 'Management') && has(self.virtualPortGroup) == (self.type == 'VirtualPortGroup') && has(self.appGigabitEthernet) == (self.type == 'AppGigabitEthernet')",
@@ -129,7 +145,8 @@ export const deviceSpecSchema = withRules(
     taints: z.array(taint).max(64).optional().describe('Further taints for the Node.'),
     region: z.string().optional().describe('If set, must agree with the region label.'),
     zone: z.string().optional().describe('If set, must agree with the zone label.'),
-    xe: xe.optional().describe('Application networking. Not acted on.'),
+    podCIDR: z.string().optional().describe('An IPv4 range for applications that use no DHCP.'),
+    xe: xe.optional().describe('How applications attach to the network.'),
   }),
   {
     rule: 'has(self.nodeName) == has(oldSelf.nodeName) && (!has(self.nodeName) || self.nodeName == oldSelf.nodeName)',

@@ -13,6 +13,8 @@ export const LABEL = {
   campaignUid: 'switchyard.dev/campaign-uid',
   /** On a Pod that is bound to a switch: the device namespace whose app worker may report on it. */
   hostedBy: 'switchyard.dev/hosted-by',
+  /** On a binding that `access` keeps in a namespace that is open to app hosting. */
+  opensApps: 'switchyard.dev/opens-app-hosting',
   managedBy: 'app.kubernetes.io/managed-by',
   appName: 'app.kubernetes.io/name',
   partOf: 'app.kubernetes.io/part-of',
@@ -41,6 +43,8 @@ export const ANNOTATION = {
   /** The labels and taints that we put on a Node, so that we never remove another's. */
   owned: 'switchyard.dev/owned',
   observation: 'switchyard.dev/observation',
+  /** A digest of the state of the applications that Pods have on the switch. */
+  applications: 'switchyard.dev/applications',
   /** A digest of the Node as its device's status last reflected it, so that a lost hint shows. */
   reflected: 'switchyard.dev/reflected',
   lastProbe: 'switchyard.dev/last-successful-probe',

@@ -13,10 +13,12 @@ export interface Subscription {
 }
 
 /**
- * Where a permission holds: everywhere, in device namespaces, where mutation Leases live, or in one
- * namespace. A worker gets `devices` in its own namespace alone.
+ * Where a permission holds: everywhere, in device namespaces, where mutation Leases live, in the
+ * namespaces that are open to app hosting, or in one namespace.
+ * A worker gets `devices` in its own namespace alone.
  */
-export type Scope = 'cluster' | 'devices' | 'mutation-leases' | { readonly namespace: string };
+export type Scope =
+  'cluster' | 'devices' | 'mutation-leases' | 'app-namespaces' | { readonly namespace: string };
 
 export interface Permission {
   readonly scope: Scope;
@@ -27,7 +29,7 @@ export interface Permission {
 }
 
 /** What a worker account may be trusted with. Each is a set of fixed roles that `access` binds. */
-export const WORKER_DUTIES = ['observation', 'upgrade'] as const;
+export const WORKER_DUTIES = ['observation', 'upgrade', 'hosting'] as const;
 export type WorkerDuty = (typeof WORKER_DUTIES)[number];
 
 /** All that the manifests, the lab and the docs need to know about a function. */

@@ -14,6 +14,8 @@ export interface Settings {
   readonly name: string;
   readonly systemNamespace: string;
   readonly deviceNamespaces: readonly string[];
+  /** Those whose Pods may run on switches, and whose Secrets the app worker may read. */
+  readonly appNamespaces: readonly string[];
   /** Where mutation Leases live. Empty means beside each device. */
   readonly leaseNamespace: string;
   readonly policy: Required<ObjectKey>;

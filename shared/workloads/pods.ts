@@ -5,7 +5,10 @@ import type { Pod } from '../kube/kinds.ts';
 /** `apps` sets this Pod condition to False when it refuses a Pod, and never takes that back. */
 export const ACCEPTED_CONDITION = 'switchyard.dev/Accepted';
 
-/** A Pod on a switch carries no mark of ours: its `spec.nodeName` alone says where it is. */
+/** Present while `apps` has more to do for a Pod, and False while something holds that up. */
+export const PROGRESS_CONDITION = 'switchyard.dev/Progressing';
+
+/** A Pod is marked some time after it is bound, so only `spec.nodeName` finds them all. */
 export function podsOn(nodeName: string): Selection {
   return { fieldSelector: `spec.nodeName=${nodeName}` };
 }

@@ -219,9 +219,16 @@ export function describeLeases(fence: Fence) {
 
   const mutation = /takes a free mutation Lease/;
   fence.refuses(
-    'a mutation Lease for the app worker',
-    mutation,
+    "a hold by the app worker in an upgrade's name",
+    /only in its own name/,
     ['app', hold(east('free'), UPGRADE)],
+    'network',
+    ['app', hold(east('free'), 'apps/worker/uid/save')],
+  );
+  fence.refuses(
+    "the app worker freeing an upgrade's hold",
+    /only in its own name/,
+    ['app', hold(east('held'), null)],
     'network',
   );
   fence.refuses(

@@ -2,6 +2,7 @@ import {
   clusterRoleBindings,
   clusterRoles,
   configMaps,
+  namespaces,
   roleBindings,
   roles,
   serviceAccounts,
@@ -80,7 +81,12 @@ export function rbacKinds(settings: Settings): WatchedKind[] {
   return [
     kind(roles, ...audited, { labelSelector: RELEASED }),
     kind(clusterRoles, {}),
-    kind(roleBindings, ...audited, { namespace: NODE_LEASE_NAMESPACE }),
+    kind(
+      roleBindings,
+      ...audited,
+      { namespace: NODE_LEASE_NAMESPACE },
+      { labelSelector: LABEL.opensApps },
+    ),
     kind(clusterRoleBindings, { labelSelector: `${LABEL.managedBy}=${settings.name}` }),
   ];
 }
@@ -92,6 +98,13 @@ export const admissionKinds = [admissionPolicies, admissionBindings].map(
     facets: (object) => ({ spec: [object.metadata.generation, typeErrorsOf(object)] }),
   }),
 );
+
+/** They are their owners' to create, and may come after the manifests. */
+export const appNamespaceKind = ({ appNamespaces }: Settings): WatchedKind => ({
+  resource: namespaces,
+  selections: appNamespaces.map((name) => ({ fieldSelector: `metadata.name=${name}` })),
+  facets: () => ({ presence: true }),
+});
 
 export const legacyAccountKind = ({ deviceNamespaces }: Settings): WatchedKind => ({
   resource: serviceAccounts,

@@ -16,6 +16,8 @@ import {
 } from '../../../shared/resources/names.ts';
 import { mutationLeaseNamespaces, type Settings } from '../../../shared/runtime/settings.ts';
 import { hasFinalizer } from '../../../shared/runtime/writes.ts';
+import { appSummaryOf, hasChangingApps } from '../../../shared/workloads/applications.ts';
+import { appsHolding } from '../../../shared/workloads/hold.ts';
 import type { WatchedKind } from '../watched-kind.ts';
 
 export const flag = (set: unknown): string | undefined => (set ? 'true' : undefined);
@@ -76,15 +78,28 @@ export const nodeKind: WatchedKind<Node> = {
   // Of a Node that is not ours, only whether it could be adopted matters.
   facets: (node) =>
     ownerOf(node)
-      ? { ...nodeInputsOf(node), maintenance: hasTaint(node, TAINT.maintenance) }
+      ? {
+          ...nodeInputsOf(node),
+          maintenance: hasTaint(node, TAINT.maintenance),
+          ...hostingFacet(node),
+        }
       : { shape: node.metadata.labels?.type },
   extensions: (node) => ({
     ...ownerExtensions(node),
     site: node.metadata.labels?.[LABEL.site],
     fenced: flag(hasTaint(node, TAINT.maintenance)),
   }),
-  unsettled: (node) => (ownerOf(node) && !isReflected(node) ? ['shape'] : []),
+  unsettled: (node) =>
+    ownerOf(node)
+      ? [...(isReflected(node) ? [] : ['shape']), ...(hasChangingApps(node) ? ['hosting'] : [])]
+      : [],
 };
+
+/** A switch that hosts nothing has no such facet, and so never wakes apps. */
+function hostingFacet(node: Node): object {
+  const summary = appSummaryOf(node);
+  return summary ? { hosting: [summary, findCondition(node, 'Ready')?.status] } : {};
+}
 
 export const leaseKind = (settings: Settings): WatchedKind<Lease> => ({
   resource: leases,
@@ -102,6 +117,7 @@ export const leaseKind = (settings: Settings): WatchedKind<Lease> => ({
     ...ownerExtensions(lease),
     family: lease.metadata.labels?.[LABEL.leaseFamily],
   }),
+  unsettled: (lease) => (appsHolding(lease) ? ['hosting'] : []),
   expiresAt: ({ spec }) =>
     spec?.renewTime && spec.leaseDurationSeconds
       ? Date.parse(spec.renewTime) + spec.leaseDurationSeconds * 1000

@@ -18,6 +18,7 @@ export function invalidCombinations(installation: Installation): string[] {
   return [
     ...upgradeProblems(installation),
     ...namespaceProblems(settings),
+    ...appNamespaceProblems(settings),
     ...sharedNames(settings),
     ...takenNames(settings),
     ...unknownTypes(installation.config.subscriptions, settings),
@@ -48,11 +49,22 @@ function namespaceProblems(settings: Settings): string[] {
   const misplaced = {
     systemNamespace: [settings.systemNamespace].filter(isPlatformNamespace),
     deviceNamespaces: settings.deviceNamespaces.filter(isSystem),
+    appNamespaces: settings.appNamespaces.filter(isSystem),
     leaseNamespace: [settings.leaseNamespace].filter(isSystem),
   };
   return Object.entries(misplaced).flatMap(([key, names]) =>
     names.map((name) => `${key}: ${name} is a system namespace; use a dedicated one`),
   );
+}
+
+/** Every app worker can read the Secrets of an open namespace. */
+function appNamespaceProblems(settings: Settings): string[] {
+  return settings.appNamespaces
+    .filter((name) => [...settings.deviceNamespaces, settings.leaseNamespace].includes(name))
+    .map(
+      (name) =>
+        `appNamespaces: ${name} is for devices or their Leases; give applications their own`,
+    );
 }
 
 function chosenNames(settings: Settings): Record<'configMaps' | 'accounts', [string, string][]> {

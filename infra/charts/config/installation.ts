@@ -23,6 +23,7 @@ export function resolveInstallation(config: Config): Installation {
     name,
     systemNamespace,
     deviceNamespaces: config.deviceNamespaces,
+    appNamespaces: config.appNamespaces,
     leaseNamespace: config.leaseNamespace ?? '',
     policy: { namespace, name: policyName },
     ledger: { namespace, name: topology.ledger.name ?? `${name}-topology-ledger` },

@@ -90,6 +90,12 @@ export const configSchema = z.strictObject({
     .refine((names) => new Set(names).size === names.length, 'list each namespace once')
     .default(['switchyard-devices'])
     .describe('Dedicated namespaces for CiscoDevices, their Secrets and their campaigns.'),
+  appNamespaces: z
+    .array(dnsLabel)
+    .max(64)
+    .refine((names) => new Set(names).size === names.length, 'list each namespace once')
+    .default([])
+    .describe('Namespaces whose Pods may run on switches. The app worker can read their Secrets.'),
   leaseNamespace: orDefault(dnsLabel).describe(
     "One namespace for all mutation Leases. Defaults to each device's own.",
   ),

@@ -44,6 +44,7 @@ export function labInstallation(input: unknown, source: string, fleetSize: numbe
   const saysAccess = gnoi ?? topology?.workerAccounts;
   const config = {
     probeIntervalSeconds: fleetSize > 100 ? 10 : 3,
+    appNamespaces: [APP_NAMESPACE],
     ...rest,
     workloads: { ...workloads, bridge: { replicas: 1, ...workloads?.bridge } },
     gnoi: { pollIntervalSeconds: 1, ...(saysAccess ? gnoi : { enableSoftwareUpgrade: true }) },

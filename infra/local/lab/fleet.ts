@@ -67,6 +67,7 @@ export function deviceManifest(
       credentialSecretRef: { name: CREDENTIALS_SECRET },
       physicalIdentity: member.serial,
       maxPods: 16,
+      xe: { networking: { interface: { type: 'Management', management: { dhcp: true } } } },
       tls: { enabled: true, caSecretRef: { name: AUTHORITY_SECRET } },
       gnoi: {
         port: member.gnoiPort,

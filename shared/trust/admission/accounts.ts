@@ -112,7 +112,19 @@ function workerBindings(settings: Settings, callers: Callers): Guard {
       "subject.kind == 'ServiceAccount'",
       `subject.name in ${literal(callers.workerNames)}`,
       `subject.namespace in ${literal(settings.deviceNamespaces)}`,
+      any(
+        not(among(({ reach }) => reach === 'mutation-leases')),
+        `${NAMESPACE} == ${settings.leaseNamespace ? literal(settings.leaseNamespace) : 'subject.namespace'}`,
+      ),
       any(not(among(({ reach }) => reach === 'devices')), `subject.namespace == ${NAMESPACE}`),
+      any(
+        not(among(({ reach }) => reach === 'app-namespaces')),
+        `${NAMESPACE} in ${literal(settings.appNamespaces)}`,
+      ),
+      any(
+        not(among(({ duty }) => duty === 'hosting')),
+        `subject.name == ${literal(settings.appHosting.name)}`,
+      ),
       any(
         not(among(({ duty }) => duty === 'upgrade')),
         `subject.name == ${literal(settings.networkManagement.name)}`,

@@ -1,5 +1,6 @@
 import { ANNOTATION, LABEL, LEASE_FAMILY } from '../../resources/names.ts';
 import type { Settings } from '../../runtime/settings.ts';
+import { APPS_HOLDER_PREFIX } from '../../workloads/hold.ts';
 import { CALLER_NAMESPACE, COLLECTOR, holds, type Callers } from './callers.ts';
 import {
   all,
@@ -93,9 +94,20 @@ function leaseWriters({ name, systemNamespace }: Settings, callers: Callers): Gu
         message: 'A heartbeat changes only renewTime and the probe annotations. Send only those.',
       },
       {
-        deny: workerOn(LEASE_FAMILY.mutation),
+        deny: all(workerOn(LEASE_FAMILY.mutation), callers.appHosting),
         unless: all(
-          callers.networkManagement,
+          unchanged('annotations'),
+          changedOnly('spec', 'holderIdentity', 'acquireTime', 'renewTime'),
+          ...[oldHolder, holder].map((identity) =>
+            any(`${identity} == ''`, `${identity}.startsWith(${literal(APPS_HOLDER_PREFIX)})`),
+          ),
+        ),
+        message:
+          'The app worker holds a mutation Lease only in its own name, and only one that no other holds. Wait for the holder to let go.',
+      },
+      {
+        deny: all(workerOn(LEASE_FAMILY.mutation), callers.networkManagement),
+        unless: all(
           unchanged('annotations'),
           changedOnly('spec', 'holderIdentity', 'acquireTime', 'renewTime', 'leaseTransitions'),
           any(

@@ -100,9 +100,9 @@ function nodeWriters(callers: Callers): Guard {
         unless: all(
           THROUGH_STATUS,
           unchanged('metadata', 'labels'),
-          changedOnly('annotations', ANNOTATION.observation),
+          changedOnly('annotations', ANNOTATION.observation, ANNOTATION.applications),
         ),
-        message: `A worker writes only a Node's status and ${ANNOTATION.observation}, through the status subresource. Leave the rest to projection.`,
+        message: `A worker writes only a Node's status and the annotations that report on its switch, through the status subresource. Leave the rest to projection.`,
       },
       {
         unless: any(

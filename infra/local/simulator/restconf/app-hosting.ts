@@ -6,6 +6,7 @@ import { errorReply, NOT_FOUND, SILENCE, type Reply } from './reply.ts';
 
 const CONFIG_NODE = 'Cisco-IOS-XE-app-hosting-cfg:app-hosting-cfg-data';
 const STATE_NODE = 'Cisco-IOS-XE-app-hosting-oper:app-hosting-oper-data';
+const ARP_NODE = 'Cisco-IOS-XE-arp-oper:arp-data';
 const APPS = `/restconf/data/${CONFIG_NODE}/apps`;
 const OPERATIONS = '/restconf/operations/Cisco-IOS-XE-rpc';
 
@@ -61,9 +62,12 @@ export function routeAppHosting(
   const removal = `DELETE ${APPS}/app=`;
   if (request === `GET /restconf/data/${CONFIG_NODE}`) return readConfig(device);
   if (request === `GET /restconf/data/${STATE_NODE}`) return readState(device);
+  if (request === `GET /restconf/data/${ARP_NODE}`) return readArp(device);
   if (request === `POST ${APPS}`) return configure(device, body);
   if (request === `POST ${OPERATIONS}:app-hosting`) return callRpc(device, input);
   if (request === `POST ${OPERATIONS}:copy`) return copy(device, input);
+  if (request === 'POST /restconf/operations/cisco-ia:save-config')
+    return faulted(device, 'save', 'write memory');
   return request.startsWith(removal)
     ? unconfigure(device, request.slice(removal.length))
     : undefined;
@@ -95,6 +99,21 @@ function readState(device: SimulatedSwitch): Reply {
   return { status: 200, body: { [STATE_NODE]: data } };
 }
 
+function addressOf({ record: { restconfPort } }: SimulatedSwitch, host: number): string {
+  return `10.${restconfPort >> 8}.${restconfPort & 255}.${host}`;
+}
+
+const macOf = (host: number): string => `52:54:dd:00:00:${host.toString(16).padStart(2, '0')}`;
+
+function readArp(device: SimulatedSwitch): Reply {
+  if (!device.has('app-address-in-arp')) return { status: 204 };
+  const entries = device.apps.record.installed.map(([, { host }]) => ({
+    address: addressOf(device, host),
+    hardware: macOf(host),
+  }));
+  return { status: 200, body: { [ARP_NODE]: { 'arp-vrf': [{ 'arp-oper': entries }] } } };
+}
+
 function describeApp(
   device: SimulatedSwitch,
   id: string,
@@ -105,15 +124,17 @@ function describeApp(
   const networked =
     state === 'RUNNING' && device.apps.configOf(id)?.['application-network-resource'];
   const address =
-    isFresh || device.has('app-no-address')
+    isFresh || device.has('app-no-address') || device.has('app-address-in-arp')
       ? '0.0.0.0'
-      : `10.${device.record.restconfPort >> 8}.${device.record.restconfPort & 255}.${host}`;
+      : addressOf(device, host);
   return {
     name: id,
     details: { state },
     'pkg-policy': `iox-pkg-policy-${unchecked ? 'invalid' : 'signed'}`,
     ...(networked && {
-      'network-interfaces': { 'network-interface': [{ 'ipv4-address': address }] },
+      'network-interfaces': {
+        'network-interface': [{ 'ipv4-address': address, 'mac-address': macOf(host) }],
+      },
     }),
   };
 }

@@ -48,6 +48,7 @@ export const FAULTS = {
   'app-state-unreadable': 'Reading the state of applications gets 500.',
   'app-state-partial': 'The state of applications has an entry with no name.',
   'app-no-address': 'Running applications report the address 0.0.0.0.',
+  'app-address-in-arp': 'As `app-no-address`, but the ARP table has each address.',
   'apps-exit': 'Every running application is STOPPED, at once. This spends the fault.',
   'apps-crash': 'Every running application is in ERROR, at once. This spends the fault.',
   'apps-vanish':
@@ -86,7 +87,7 @@ export const APP_RPCS = [
   'deactivate',
   'uninstall',
 ] as const;
-const APP_STEPS = ['configure', 'copy', ...APP_RPCS, 'unconfigure'] as const;
+const APP_STEPS = ['configure', 'copy', ...APP_RPCS, 'unconfigure', 'save'] as const;
 const APP_OUTCOMES = ['fails', 'ignored', 'hangs'] as const;
 
 export type AppRpc = (typeof APP_RPCS)[number];

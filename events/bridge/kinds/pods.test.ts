@@ -1,0 +1,24 @@
+import { ANNOTATION, LABEL } from '../../../shared/resources/names.ts';
+import { SwitchPods } from './pods.ts';
+
+const podOn = (uid, nodeName) => ({ metadata: { uid, name: uid }, spec: { nodeName } });
+const annotations = { [ANNOTATION.deviceName]: 'a', [ANNOTATION.deviceUid]: 'a' };
+const managed = (name) => ({
+  metadata: { name, annotations, labels: { [LABEL.deviceNamespace]: 'east' } },
+});
+
+it('holds a Pod back until its Node is known to be a switch', () => {
+  const sieve = new SwitchPods();
+  const admitted = [];
+  const offer = (pod) => sieve.holdsBack(pod, ({ metadata }) => admitted.push(metadata.uid));
+  sieve.noteNode({ metadata: { name: 'server' } });
+  const early = [
+    podOn('unrelated', 'server'),
+    podOn('early', 'switch'),
+    podOn('deleted', 'switch'),
+  ];
+  expect(early.map(offer)).toEqual([true, true, true]);
+  sieve.forget('deleted');
+  sieve.noteNode(managed('switch'));
+  expect([admitted, offer(podOn('late', 'switch'))]).toEqual([['early'], false]);
+});

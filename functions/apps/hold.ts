@@ -1,0 +1,44 @@
+import type { Cause } from '../../shared/conditions/conditions.ts';
+import { leases, type Lease } from '../../shared/kube/kinds.ts';
+import { microTime } from '../../shared/kube/objects.ts';
+import type { PodIdentity } from '../../shared/runtime/context.ts';
+import { update, type Write } from '../../shared/runtime/writes.ts';
+import { appsHolding, holderNameFor } from '../../shared/workloads/hold.ts';
+
+/** Any later, and what is unsaved on the switch may well be a person's work. */
+const SAVE_WINDOW_MS = 10 * 60 * 1000;
+
+/** Takes a free Lease, or the hold of a worker that is gone, with the save that it still owes. */
+export function takeHold(lease: Lease, worker: PodIdentity, unsaved: boolean, now: Date): Write[] {
+  const inherited = appsHolding(lease);
+  const spec = {
+    ...lease.spec,
+    holderIdentity: holderNameFor({ worker, saves: inherited?.saves ?? !unsaved }),
+    acquireTime: inherited ? lease.spec?.acquireTime : microTime(now),
+    renewTime: microTime(now),
+  };
+  return update(leases, lease, { ...lease, spec });
+}
+
+export function freeHold(lease: Lease): Write[] {
+  const { leaseDurationSeconds } = lease.spec ?? {};
+  return update(leases, lease, { ...lease, spec: { leaseDurationSeconds } });
+}
+
+export function owesSave(lease: Lease, now: Date): boolean {
+  const heldMs = now.getTime() - Date.parse(lease.spec?.acquireTime ?? '');
+  return appsHolding(lease)?.saves === true && heldMs < SAVE_WINDOW_MS;
+}
+
+export function heldByAnother(lease: Lease | undefined): Cause {
+  if (!lease) {
+    return {
+      reason: 'MutationLeaseMissing',
+      message: "The switch has no mutation Lease. Check the CiscoDevice's conditions.",
+    };
+  }
+  return {
+    reason: 'MutationLeaseHeld',
+    message: `${JSON.stringify(lease.spec?.holderIdentity)} holds the switch's mutation Lease. The Pod goes on when it lets go.`,
+  };
+}
