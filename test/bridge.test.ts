@@ -385,6 +385,7 @@ test('an outage of the sink loses nothing, and requests in flight stay bounded',
   await aWhile();
   expect(sink.mostOpen).toBe(32);
   expect(await registry.metrics()).toContain('queue_depth{class="fact"} 50');
+  expect(await registry.metrics()).toMatch(/lag_seconds\{class="fact"\} (?!0\n)\d/);
   fail(503);
   await eventually(() => expect(sink.attempts.length).toBeGreaterThan(1000));
 
@@ -393,7 +394,9 @@ test('an outage of the sink loses nothing, and requests in flight stay bounded',
   expect(facts().sort()).toEqual(names.map((name) => `${name} #1`).sort());
   await eventually(() => expect(hints()).toHaveLength(50));
   await eventually(async () =>
-    expect(await registry.metrics()).toContain('queue_depth{class="hint"} 0'),
+    expect(await registry.metrics()).toMatch(
+      /queue_depth\{class="hint"\} 0\n[^]*lag_seconds\{class="fact"\} 0\n/,
+    ),
   );
 });
 

@@ -3,6 +3,7 @@ import type { Logger } from 'pino';
 import { Registry } from 'prom-client';
 import type { KubeClient } from '../../shared/kube/client.ts';
 import type { ObjectKey } from '../../shared/kube/objects.ts';
+import type { Census } from './census/census.ts';
 import { type CheckpointContext, CheckpointWriter } from './checkpoint-writer.ts';
 import { FactPublisher } from './fact-publisher.ts';
 import { Feed, type FeedContext } from './feed.ts';
@@ -21,6 +22,8 @@ export interface BridgeOptions {
   readonly log: Logger;
   readonly signal: AbortSignal;
   readonly registry?: Registry;
+  /** Is filled from the watches. */
+  readonly census?: Census;
   readonly tuning?: Partial<BridgeTuning>;
 }
 
@@ -37,27 +40,33 @@ export async function runBridge(options: BridgeOptions): Promise<void> {
   const factKinds = options.kinds.filter((kind) => kind.hasFacts);
   const hintFeeds = options.kinds
     .filter((kind) => !kind.hasFacts)
-    .flatMap((kind) => kind.selections.map((selection) => new Feed(context, kind).run(selection)));
+    .flatMap((kind) =>
+      kind.selections.map((selection) =>
+        new Feed(context, kind).run(selection, options.census?.count(kind.resource)),
+      ),
+    );
   await Promise.all([...hintFeeds, runFactFeeds(context, factKinds)]);
-  metrics.queueDepth.reset();
+  metrics.backlogs.clear();
 }
 
 async function runFactFeeds(
-  context: FeedContext & LaneContext & CheckpointContext,
+  context: FeedContext & LaneContext & CheckpointContext & Pick<BridgeOptions, 'census'>,
   kinds: readonly WatchedKind[],
 ): Promise<void> {
   if (kinds.length === 0) return;
   const checkpoint = new CheckpointWriter(context);
+  // The census must not count as complete while these watches wait for the checkpoint.
+  const counts = kinds.map(({ resource }) => context.census?.count(resource));
   await checkpoint.load();
   if (context.signal.aborted) return;
 
   const lane = new Lane('fact', context);
   const feeds: Feed[] = [];
-  const watches = kinds.map((kind) => {
+  const watches = kinds.map((kind, index) => {
     const facts = new FactPublisher(lane, checkpoint.versionOf(kind.resource));
     const feed = new Feed(context, kind, facts);
     feeds.push(feed);
-    return feed.run(kind.selections[0] ?? {});
+    return feed.run(kind.selections[0] ?? {}, counts[index]);
   });
   await Promise.all([...watches, checkpoint.follow(feeds)]);
 }

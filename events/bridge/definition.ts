@@ -1,3 +1,4 @@
+import { deadLetterRecord } from '../../shared/dead-letters/record.ts';
 import { configMaps, leases, type Node } from '../../shared/kube/kinds.ts';
 import type { ObjectKey } from '../../shared/kube/objects.ts';
 import { allow, allowOne, type Permission } from '../../shared/runtime/definition.ts';
@@ -18,10 +19,21 @@ import type { WatchedKind } from './watched-kind.ts';
 
 export const SINK_VARIABLE = 'K_SINK';
 
+/** For the metrics alone. With no facet, an update sends no hint, which could become a dead letter. */
+function deadLetterKind(settings: Settings): WatchedKind {
+  const { namespace, name } = deadLetterRecord(settings);
+  return {
+    resource: configMaps,
+    selections: [{ namespace, fieldSelector: `metadata.name=${name}` }],
+    facets: () => ({}),
+  };
+}
+
 export function watchedKinds(settings: Settings): WatchedKind[] {
   const switchPods = new SwitchPods();
   return activeIn<WatchedKind>(settings, [
     governanceKind(settings),
+    deadLetterKind(settings),
     deviceKind(settings),
     { ...nodeKind, seen: (node: Node) => switchPods.noteNode(node) },
     podKind(settings, switchPods),

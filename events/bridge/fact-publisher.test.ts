@@ -27,7 +27,7 @@ class World {
   publisher!: FactPublisher;
 
   lane: FactLane = {
-    queued: () => undefined,
+    queued: () => () => undefined,
     persist: (attempt) => attempt(),
     send: (_, build) =>
       new Promise((resolve) =>

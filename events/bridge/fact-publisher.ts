@@ -8,6 +8,7 @@ interface PendingFact {
   readonly fact: RecordedFact;
   /** How far the watch had come before it saw this fact. The checkpoint must wait there. */
   readonly seenAfter: bigint;
+  readonly dequeue: () => void;
 }
 
 export type FactLane = Pick<Lane, 'persist' | 'send' | 'queued'>;
@@ -53,7 +54,7 @@ export class FactPublisher {
     for (const fact of facts) {
       // An outbox that went backwards was rewritten. A repeat is better than a loss.
       if (fact.sequence > known || last < known) {
-        this.#enqueue({ subject, fact, seenAfter: this.#watched });
+        this.#enqueue({ subject, fact, seenAfter: this.#watched, dequeue: this.#lane.queued() });
       }
     }
   }
@@ -71,7 +72,6 @@ export class FactPublisher {
 
   #enqueue(pending: PendingFact): void {
     this.#pending.add(pending);
-    this.#lane.queued(1);
     const queue = this.#queues.get(pending.subject.uid);
     if (queue) queue.push(pending);
     else void this.#drain(pending.subject.uid, [pending]);
@@ -85,7 +85,7 @@ export class FactPublisher {
         (await this.#lane.send(formatKey(subject), () => factEvent(subject, fact))) === 'accepted';
       if (!(await this.#lane.persist(attempt))) return;
       this.#pending.delete(next);
-      this.#lane.queued(-1);
+      next.dequeue();
     }
     this.#queues.delete(uid);
   }

@@ -3,6 +3,7 @@ import type { Outbox } from '../../shared/facts/outbox.ts';
 import type { KubeClient, Selection } from '../../shared/kube/client.ts';
 import type { KubeObject, Resource } from '../../shared/kube/objects.ts';
 import { watchObjects } from '../../shared/kube/watch.ts';
+import type { Count } from './census/census.ts';
 import type { Checkpointed } from './checkpoint-writer.ts';
 import type { FactPublisher } from './fact-publisher.ts';
 import type { HintQueue } from './hint-queue.ts';
@@ -48,7 +49,7 @@ export class Feed implements Checkpointed {
     return this.#facts?.publishedThrough ?? 0n;
   }
 
-  async run(selection: Selection): Promise<void> {
+  async run(selection: Selection, count?: Count): Promise<void> {
     const { client, tuning, metrics, log, signal } = this.#context;
     const labels = { kind: this.resource.kind };
     let lists = 0;
@@ -56,10 +57,19 @@ export class Feed implements Checkpointed {
       ...tuning.watch,
       selection,
       signal,
-      onChange: (object) => this.#changed(object),
-      onDelete: (object) => this.#deleted(object),
+      onChange: (object) => {
+        this.#changed(object);
+        count?.changed(object);
+      },
+      onDelete: (object) => {
+        this.#deleted(object);
+        count?.deleted(object);
+      },
       onProgress: (version) => this.#facts?.progress(version),
-      onSynced: () => metrics.relists.inc(labels, lists++ > 0 ? 1 : 0),
+      onSynced: () => {
+        metrics.relists.inc(labels, lists++ > 0 ? 1 : 0);
+        count?.synced();
+      },
       onRestart: () => metrics.watchRestarts.inc(labels),
       onError: (error) => log.warn({ ...labels, selection, err: error }, 'Watch failed; retrying'),
     });

@@ -32,12 +32,12 @@ export class HintQueue {
 
   async #drain(slot: string): Promise<void> {
     this.#draining.add(slot);
-    this.#lane.queued(1);
     let running = true;
     while (running && this.#waiting.has(slot)) {
+      const dequeue = this.#lane.queued();
       running = await this.#lane.persist(() => this.#attempt(slot));
+      dequeue();
     }
-    this.#lane.queued(-1);
     this.#draining.delete(slot);
   }
 

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Logger } from 'pino';
 import { sendEvent, SinkError } from '../../shared/cloudevents/send.ts';
-import type { BridgeMetrics } from './metrics.ts';
+import type { Backlog, BridgeMetrics } from './metrics.ts';
 import type { BridgeTuning } from './tuning.ts';
 
 /** `refused` will never succeed. `failed` may, later. */
@@ -25,6 +25,7 @@ export class Lane {
   readonly #class: 'hint' | 'fact';
   readonly #context: LaneContext;
   readonly #limit: LimitFunction;
+  readonly #backlog: Backlog = new Set();
   #loggedAt = -Infinity;
 
   constructor(eventClass: 'hint' | 'fact', context: LaneContext) {
@@ -32,7 +33,7 @@ export class Lane {
     this.#class = eventClass;
     this.#context = context;
     this.#limit = pLimit(eventClass === 'hint' ? hintsInFlight : factsInFlight);
-    context.metrics.queueDepth.set({ class: eventClass }, 0);
+    context.metrics.backlogs.set(eventClass, this.#backlog);
   }
 
   /**
@@ -51,10 +52,16 @@ export class Lane {
   }
 
   async send(subject: string, build: () => CloudEvent<object>): Promise<SendResult> {
-    const { sinkUrl, tuning, metrics, signal } = this.#context;
+    const { sinkUrl, tuning, metrics, log, signal } = this.#context;
     let result: SendResult = 'accepted';
     try {
-      await sendEvent(sinkUrl, build(), { timeoutMs: tuning.sendTimeoutMs, signal });
+      const event = build();
+      await sendEvent(sinkUrl, event, { timeoutMs: tuning.sendTimeoutMs, signal });
+      const { id, type, traceparent } = event;
+      log[this.#class === 'fact' ? 'info' : 'debug'](
+        { traceparent, id, type, subject },
+        'published',
+      );
     } catch (error) {
       if (signal.aborted) return 'failed';
       const hopeless =
@@ -66,10 +73,11 @@ export class Lane {
     return result;
   }
 
-  /** Counts events that enter the queue, or with a negative number leave it. */
-  queued(count: number): void {
-    const { metrics, signal } = this.#context;
-    if (!signal.aborted) metrics.queueDepth.inc({ class: this.#class }, count);
+  /** Counts an event as waiting, until the result is called. */
+  queued(): () => void {
+    const entry = { since: performance.now() };
+    this.#backlog.add(entry);
+    return () => this.#backlog.delete(entry);
   }
 
   #report(result: SendResult, fields: object): void {

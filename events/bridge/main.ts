@@ -1,13 +1,18 @@
 import { Registry } from 'prom-client';
 import { whileLeading } from '../../shared/kube/leader-election.ts';
-import { listenUntil, operationsApp } from '../../shared/runtime/http.ts';
+import { listeningPort, listenUntil, operationsApp } from '../../shared/runtime/http.ts';
 import { runProcess } from '../../shared/runtime/serve.ts';
 import { requiredVariable } from '../../shared/runtime/settings.ts';
 import { runBridge } from './bridge.ts';
+import { Census } from './census/census.ts';
+import { registerFleetMetrics } from './census/metrics.ts';
 import { electionLease, SINK_VARIABLE, watchedKinds } from './definition.ts';
 
 await runProcess('bridge', async ({ client, settings, pod, log, stopping }) => {
   const registry = new Registry();
+  let census: Census | undefined;
+  registerFleetMetrics(registry, settings, () => census);
+  log.info({ pod: pod.name, port: listeningPort() }, 'serving /metrics');
   const sinkUrl = requiredVariable(process.env, SINK_VARIABLE);
   const election = {
     lease: electionLease(settings),
@@ -19,6 +24,8 @@ await runProcess('bridge', async ({ client, settings, pod, log, stopping }) => {
     listenUntil(operationsApp(registry), stopping),
     whileLeading(client, election, (signal) => {
       log.info('leading');
+      census = new Census();
+      signal.addEventListener('abort', () => (census = undefined));
       return runBridge({
         client,
         kinds: watchedKinds(settings),
@@ -27,6 +34,7 @@ await runProcess('bridge', async ({ client, settings, pod, log, stopping }) => {
         log,
         signal,
         registry,
+        census,
       });
     }),
   ]);

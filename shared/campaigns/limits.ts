@@ -43,7 +43,7 @@ function groupLimits({ riskGroups = [] }: Policy, slot: Slot): Pick<SlotLimits, 
   return limits.length > 0 ? { groups: Object.fromEntries(limits) } : {};
 }
 
-function policyLimits(policy: Policy): Limits {
+export function policyLimits(policy: Policy): Limits {
   return {
     transfer: {
       global: policy.globalMaxConcurrentTransfers,

@@ -73,9 +73,17 @@ export async function readMembers(view: View, settings: Settings): Promise<Membe
     view.list(nodes, ours),
     view.list(leases, { ...ours, namespace: NODE_LEASE_NAMESPACE }),
   ]);
+  return joinMembers(deviceLists.flat(), allNodes, heartbeats);
+}
+
+export function joinMembers(
+  allDevices: readonly CiscoDevice[],
+  allNodes: readonly Node[],
+  heartbeats: readonly Lease[],
+): Member[] {
   const nodeByName = new Map(allNodes.map((node) => [node.metadata.name, node]));
   const leaseByName = new Map(heartbeats.map((lease) => [lease.metadata.name, lease]));
-  return deviceLists.flat().map((device) => {
+  return allDevices.map((device) => {
     const name = device.status?.nodeIdentity?.nodeName ?? '';
     return toMember(device, nodeByName.get(name), leaseByName.get(name));
   });

@@ -87,10 +87,14 @@ export function eventApp(
     .use(refuse);
 }
 
+export function listeningPort(): number {
+  return Number(process.env.PORT ?? 8080);
+}
+
 /** Listens until told to stop, then lets open requests finish. */
 export async function listenUntil(app: Express, stopping: AbortSignal): Promise<void> {
   const server = createServer(app).listen({
-    port: Number(process.env.PORT ?? 8080),
+    port: listeningPort(),
     host: process.env.HOST,
   });
   // The proxy in front decides when an idle connection ends.

@@ -40,9 +40,10 @@ export function scopesOf(labels: Labels, policy: Pick<Policy, 'riskGroups'>): st
   ];
 }
 
+/** Without a plan, redundant peers have no budget. */
 export function budgetsOf(
   labels: Labels,
-  { limits, policy, plan }: { limits: Limits; policy: Policy; plan: Plan },
+  { limits, policy, plan }: { limits: Limits; policy: Policy; plan?: Plan },
 ): Budgets {
   const groups = riskGroupsOf(labels, policy);
   const of = (slot: Slot): Budget[] => [
@@ -56,7 +57,7 @@ export function budgetsOf(
     })),
     { scope: FLEET_SCOPE, limit: limits[slot].global },
   ];
-  const { redundancy, peerLabel } = plan.checks;
+  const { redundancy, peerLabel = '' } = plan?.checks ?? {};
   const peers =
     redundancy && labels[peerLabel]
       ? [{ scope: `${peerLabel}=${labels[peerLabel]}`, limit: 1, peers: true } as const]

@@ -106,9 +106,7 @@ export class Usage {
     const ceilings = scopes.flatMap((scope) => this.#ceilings[slot].get(scope) ?? []);
     return [...budgets[slot], ...ceilings].flatMap((budget) => {
       const held = this.#held[slot].get(budget.scope) ?? [];
-      const outages =
-        slot === 'unavailability' ? (this.#outages(freshnessSeconds).get(budget.scope) ?? []) : [];
-      const unheld = outages.filter(({ deviceUID }) => !this.#heldDown.has(deviceUID));
+      const unheld = this.#unheldOutages(slot, budget.scope, freshnessSeconds);
       if (held.length + unheld.length < budget.limit) return [];
       return {
         ...budget,
@@ -117,5 +115,15 @@ export class Usage {
         ),
       };
     });
+  }
+
+  used(slot: Slot, scope: string, freshnessSeconds: number): number {
+    const held = this.#held[slot].get(scope) ?? [];
+    return held.length + this.#unheldOutages(slot, scope, freshnessSeconds).length;
+  }
+
+  #unheldOutages(slot: Slot, scope: string, freshnessSeconds: number): Seat[] {
+    const outages = slot === 'unavailability' ? this.#outages(freshnessSeconds).get(scope) : [];
+    return (outages ?? []).filter(({ deviceUID }) => !this.#heldDown.has(deviceUID));
   }
 }

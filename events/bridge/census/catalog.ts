@@ -1,0 +1,69 @@
+interface Metric {
+  readonly help: string;
+  readonly labels: readonly string[];
+}
+
+/** Names go without `switchyard_`. One that ends in `_total` is a counter, and any other a gauge. */
+export const FLEET_METRICS = {
+  devices: {
+    help: 'CiscoDevices that are healthy, in maintenance for a campaign, down, or unmanaged.',
+    labels: ['device_namespace', 'site', 'state', 'reason'],
+  },
+  device_versions: {
+    help: 'Fleet members, by the software version that they last reported.',
+    labels: ['device_namespace', 'version'],
+  },
+  campaign_phase: {
+    help: "1 for each rollout's phase.",
+    labels: ['device_namespace', 'campaign', 'phase'],
+  },
+  campaign_blocked: {
+    help: '1 for each rollout that something holds up which a person must mend.',
+    labels: ['device_namespace', 'campaign', 'reason'],
+  },
+  upgrades: {
+    help: "A rollout's upgrades, by phase.",
+    labels: ['device_namespace', 'campaign', 'phase'],
+  },
+  budget_used: {
+    help: 'Slots held in a scope. For unavailability, members that are down count too, once each.',
+    labels: ['slot', 'scope'],
+  },
+  budget_limit: {
+    help: "The policy's limit for a scope, or the lower one of a campaign that holds a slot in it.",
+    labels: ['slot', 'scope'],
+  },
+  governance_blocked: {
+    help: '1 while the policy or the ledger is missing, invalid or unbound.',
+    labels: ['reason'],
+  },
+  audit_passed: {
+    help: "1 if a device namespace's last audit passed, and else 0.",
+    labels: ['device_namespace'],
+  },
+  dead_letters_total: {
+    help: 'Events that a subscriber or function never took.',
+    labels: ['subscriber'],
+  },
+  dead_letter_last_timestamp_seconds: {
+    help: 'When the last of them was recorded.',
+    labels: ['subscriber'],
+  },
+} as const satisfies Record<string, Metric>;
+
+export type FleetMetric = keyof typeof FLEET_METRICS;
+
+/** Samples with the same labels add up. */
+export interface Sample {
+  readonly metric: FleetMetric;
+  readonly labels: Readonly<Record<string, string>>;
+  readonly value: number;
+}
+
+export function sample<Name extends FleetMetric>(
+  metric: Name,
+  labels: Record<(typeof FLEET_METRICS)[Name]['labels'][number], string>,
+  value = 1,
+): Sample {
+  return { metric, labels, value };
+}

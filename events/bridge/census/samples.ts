@@ -1,0 +1,129 @@
+import { findCondition } from '../../../shared/conditions/conditions.ts';
+import { deadLetterRecord, talliesOf } from '../../../shared/dead-letters/record.ts';
+import { isHandedOff } from '../../../shared/fleet/binding.ts';
+import {
+  interpretLedger,
+  interpretPolicy,
+  type Governance,
+} from '../../../shared/fleet/governance.ts';
+import { joinMembers, unhealthiness, type Member } from '../../../shared/fleet/members.ts';
+import { configMaps, leases, nodes, type ConfigMap } from '../../../shared/kube/kinds.ts';
+import { formatKey, type KubeObject, type ObjectKey } from '../../../shared/kube/objects.ts';
+import { matchesSelector } from '../../../shared/labels/selector.ts';
+import { devices, rollouts, upgrades } from '../../../shared/resources/kinds.ts';
+import { LABEL } from '../../../shared/resources/names.ts';
+import type { Policy } from '../../../shared/resources/policy.ts';
+import type { Rollout } from '../../../shared/resources/rollout.ts';
+import { trustBoundaries } from '../../../shared/resources/trust-boundary.ts';
+import type { Settings } from '../../../shared/runtime/settings.ts';
+import { isServed } from '../kinds/fleet.ts';
+import { budgetSamples } from './budgets.ts';
+import { sample, type Sample } from './catalog.ts';
+import type { Census } from './census.ts';
+
+const placeOf = ({ metadata }: KubeObject): { device_namespace: string } => ({
+  device_namespace: metadata.namespace ?? '',
+});
+
+const isInFleet = ({ device }: Member, policy: Policy): boolean =>
+  matchesSelector(policy.fleetSelector, device.metadata.labels) && !isHandedOff(device);
+
+/** The fleet as the API server has it. No function need be awake for any of it. */
+export function fleetSamples(census: Census, settings: Settings, now: Date): Sample[] {
+  const served = (object: KubeObject): boolean => isServed(settings, object);
+  const configMap = (key: ObjectKey): ConfigMap | undefined =>
+    census.all(configMaps).find(({ metadata }) => formatKey(metadata) === formatKey(key));
+  const reading = interpretPolicy(configMap(settings.policy), settings);
+  const governance = interpretLedger(reading, configMap(settings.ledger), settings);
+  const members = joinMembers(
+    census.all(devices).filter(served),
+    census.all(nodes),
+    census.all(leases),
+  );
+  const campaigns = census.all(rollouts).filter(served);
+  const audits = new Map(
+    census.all(trustBoundaries).map(({ metadata, status }) => [metadata.name, status?.audit]),
+  );
+
+  return [
+    ...deviceSamples(members, governance, now),
+    ...campaigns.flatMap(campaignSamples),
+    ...census
+      .all(upgrades)
+      .filter(served)
+      .map((upgrade) =>
+        sample('upgrades', {
+          ...placeOf(upgrade),
+          campaign: upgrade.spec.campaign?.name ?? '',
+          phase: upgrade.status?.phase ?? 'Pending',
+        }),
+      ),
+    ...(governance.block
+      ? [sample('governance_blocked', { reason: governance.block.reason })]
+      : budgetSamples(
+          governance,
+          members.filter((member) => isInFleet(member, governance.policy)),
+          campaigns,
+          now,
+        )),
+    ...settings.deviceNamespaces.map((name) =>
+      sample(
+        'audit_passed',
+        { device_namespace: name },
+        Number(audits.get(name)?.result === 'Passed'),
+      ),
+    ),
+    ...deadLetterSamples(configMap(deadLetterRecord(settings))),
+  ];
+}
+
+/** Without a policy nobody knows who is in the fleet, so there are none. */
+function deviceSamples(
+  members: readonly Member[],
+  { policy, ledger }: Governance,
+  now: Date,
+): Sample[] {
+  if (!policy) return [];
+  const inMaintenance = new Set(
+    Object.values(ledger?.reservations ?? {})
+      .filter(({ slot }) => slot === 'unavailability')
+      .map(({ deviceUID }) => deviceUID),
+  );
+  return members.flatMap((member) => {
+    const { device } = member;
+    const place = { ...placeOf(device), site: device.metadata.labels?.[LABEL.site] ?? '' };
+    if (!isInFleet(member, policy))
+      return sample('devices', { ...place, state: 'unmanaged', reason: '' });
+
+    const { reason = '' } = unhealthiness(member, policy.healthFreshnessSeconds, now) ?? {};
+    const health = reason ? 'down' : 'healthy';
+    const state = inMaintenance.has(device.metadata.uid) ? 'maintenance' : health;
+    const version = device.status?.softwareVersion ?? '';
+    return [
+      sample('devices', { ...place, state, reason }),
+      sample('device_versions', { ...placeOf(device), version }),
+    ];
+  });
+}
+
+function campaignSamples(rollout: Rollout): Sample[] {
+  const labels = { ...placeOf(rollout), campaign: rollout.metadata.name };
+  const block = findCondition(rollout, 'Blocked');
+  return [
+    sample('campaign_phase', { ...labels, phase: rollout.status?.phase ?? 'Pending' }),
+    ...(block?.status === 'True'
+      ? [sample('campaign_blocked', { ...labels, reason: block.reason })]
+      : []),
+  ];
+}
+
+function deadLetterSamples(record: ConfigMap | undefined): Sample[] {
+  return [...talliesOf(record)].flatMap(([subscriber, { count, latest }]) => [
+    sample('dead_letters_total', { subscriber }, count),
+    ...latest
+      .slice(-1)
+      .map(({ at }) =>
+        sample('dead_letter_last_timestamp_seconds', { subscriber }, Date.parse(at) / 1000),
+      ),
+  ]);
+}
