@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { KubeClient } from '../shared/kube/client.ts';
+import type { Connection } from '../shared/kube/connection.ts';
 
 export interface ClusterOptions {
   readonly kubeconfig?: string;
@@ -17,7 +18,11 @@ export function withClusterOptions(command: Command): Command {
 }
 
 /** The caller closes the client. */
-export async function connect({ kubeconfig, context }: ClusterOptions): Promise<KubeClient> {
+export async function connect(options: ClusterOptions): Promise<KubeClient> {
+  return new KubeClient(await connectionTo(options));
+}
+
+export async function connectionTo({ kubeconfig, context }: ClusterOptions): Promise<Connection> {
   if (kubeconfig !== undefined && !existsSync(kubeconfig))
     throw new Error(`There is no kubeconfig at ${kubeconfig}. Check the path.`);
   // Left with nothing, the library would guess at a server on localhost.
@@ -27,5 +32,5 @@ export async function connect({ kubeconfig, context }: ClusterOptions): Promise<
     throw new Error('No kubeconfig was found. Name one with --kubeconfig or KUBECONFIG.');
 
   const { kubeconfigConnection } = await import('../shared/kube/kubeconfig.ts');
-  return new KubeClient(await kubeconfigConnection({ path: kubeconfig, context }));
+  return kubeconfigConnection({ path: kubeconfig, context });
 }

@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import { demoCommand } from './commands/demo.ts';
 import { eventsCommand } from './commands/events.ts';
 import { preflightCommand } from './commands/preflight.ts';
+import { qualifyCommand } from './commands/qualify.ts';
 import { retireCommand } from './commands/retire.ts';
 import { planCommand } from './commands/plan.ts';
 import { synthCommand } from './commands/synth.ts';
@@ -17,6 +18,7 @@ const COMMANDS = [
   eventsCommand,
   synthCommand,
   preflightCommand,
+  qualifyCommand,
   retireCommand,
   planCommand,
 ];

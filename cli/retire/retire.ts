@@ -1,10 +1,10 @@
-import { createInterface } from 'node:readline/promises';
 import { loadInstallation } from '../../infra/charts/config/load.ts';
 import { listSome } from '../../shared/conditions/conditions.ts';
 import type { KubeClient } from '../../shared/kube/client.ts';
 import type { ConfigMap } from '../../shared/kube/kinds.ts';
 import { formatKey } from '../../shared/kube/objects.ts';
 import { connect } from '../cluster.ts';
+import { confirm } from '../confirm.ts';
 import { findPolicies, installationName, OURS } from '../installation/find.ts';
 import type { InstallationOptions } from '../installation/options.ts';
 import { cancelCampaigns, deleteCampaigns, settleCampaigns } from './campaigns.ts';
@@ -72,7 +72,7 @@ async function retireInstallation(
     console.log('This was a dry run. Nothing was changed.');
     return;
   }
-  if (asks) await confirm(name);
+  if (asks) await confirm('This cannot be undone.', name);
   for (const [index, step] of steps.entries()) {
     console.log(`${index + 1}. ${step.title}`);
     await carryOut(step, options.timeout);
@@ -92,13 +92,4 @@ async function preview(steps: readonly Step[]): Promise<void> {
     ];
     if (lines.length > 0) console.log(`  ${listSome(lines, 10, '\n  ')}`);
   }
-}
-
-async function confirm(name: string): Promise<void> {
-  const terminal = createInterface({ input: process.stdin, output: process.stdout });
-  const answer = await terminal
-    .question(`This cannot be undone. Type ${name} to go on: `)
-    .catch(() => '');
-  terminal.close();
-  if (answer.trim() !== name) throw new Error('Not confirmed. Nothing was changed.');
 }

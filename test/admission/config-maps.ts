@@ -1,3 +1,4 @@
+import { deadLetterRecord } from '../../shared/dead-letters/record.ts';
 import { clusterRoles, configMaps } from '../../shared/kube/kinds.ts';
 import type { ObjectKey } from '../../shared/kube/objects.ts';
 import { LEDGER_KEY } from '../../shared/resources/ledger.ts';
@@ -244,7 +245,16 @@ export function describeRecords(fence: Fence) {
   fence.refuses(
     "a function's write to any other ConfigMap",
     /This ConfigMap is not this account's/,
-    [['campaign', 'audit', 'access', 'ledger', 'bridge', 'network'], create(east('other'))],
+    [
+      ['campaign', 'audit', 'access', 'ledger', 'bridge', 'delivery', 'network'],
+      create(east('other')),
+    ],
     'editor',
+  );
+  fence.refuses(
+    'dead letters from any other function',
+    /This ConfigMap is not this account's/,
+    [['bridge', 'ledger', 'network'], write(deadLetterRecord(settings))],
+    'delivery',
   );
 }

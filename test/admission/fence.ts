@@ -1,13 +1,14 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { boundTo, send, tokenFor } from '../../cli/qualify/requests.ts';
 import { switchyardApp } from '../../infra/charts/app.ts';
 import { parseConfig } from '../../infra/charts/config/load.ts';
 import { applyManifests } from '../../infra/local/lab/deploy.ts';
 import { installKnative } from '../../infra/local/runner/install.ts';
-import { KubeClient, resourcePath, type ApiRequest } from '../../shared/kube/client.ts';
+import { KubeClient, type ApiRequest } from '../../shared/kube/client.ts';
 import * as kinds from '../../shared/kube/kinds.ts';
-import type { ObjectKey, Resource } from '../../shared/kube/objects.ts';
+import type { ObjectKey } from '../../shared/kube/objects.ts';
 import { useControlPlane } from '../support/control-plane.ts';
 import { eventually } from '../support/eventually.ts';
 
@@ -30,10 +31,9 @@ export const RBAC = 'rbac.authorization.k8s.io';
 /** Each gets a token from the kubelet, bound to a Pod of its own. */
 const ACCOUNTS: Record<string, [namespace: string, name: string]> = {
   ...Object.fromEntries(
-    ['projection', 'ledger', 'campaign', 'access', 'audit', 'bridge', 'drain'].map((name) => [
-      name,
-      [SYSTEM, `yard-${name}`],
-    ]),
+    ['projection', 'ledger', 'campaign', 'access', 'audit', 'bridge', 'delivery', 'drain'].map(
+      (name) => [name, [SYSTEM, `yard-${name}`]],
+    ),
   ),
   app: [EAST, APP],
   network: [EAST, NETWORK],
@@ -64,30 +64,7 @@ export const PEOPLE = [
   ),
 ];
 
-export const send = {
-  create: (resource: Resource, object: Manifest, subresource?: string): ApiRequest => ({
-    method: 'POST',
-    path: subresource
-      ? resourcePath(resource, object.metadata, subresource)
-      : resourcePath(resource, { namespace: object.metadata.namespace }),
-    body: { apiVersion: resource.apiVersion, kind: resource.kind, ...object },
-  }),
-  /** A list is a JSON patch, and anything else a merge patch. */
-  patch: (resource: Resource, key: ObjectKey, body: object, subresource?: string): ApiRequest => ({
-    method: 'PATCH',
-    path: resourcePath(resource, key, subresource),
-    contentType: `application/${Array.isArray(body) ? 'json' : 'merge'}-patch+json`,
-    body,
-  }),
-  status: (resource: Resource, key: ObjectKey, status: object): ApiRequest =>
-    send.patch(resource, key, { status }, 'status'),
-  delete: (resource: Resource, key: Partial<ObjectKey>): ApiRequest => ({
-    method: 'DELETE',
-    path: resourcePath(resource, key),
-  }),
-};
-
-type Manifest = { metadata: ObjectKey & Record<string, unknown> } & Record<string, unknown>;
+export { boundTo, send, tokenFor };
 
 export const labels = (values: object) => ({ metadata: { labels: values } });
 export const annotations = (values: object) => ({ metadata: { annotations: values } });
@@ -101,17 +78,6 @@ export const podSpec = (more: object = {}) => ({
 /** It outlasts its Node's silence, however slow the machine. */
 export const podOn = (nodeName: string, more: object = {}) =>
   podSpec({ nodeName, tolerations: [{ operator: 'Exists' }], ...more });
-
-export const tokenFor = (key: ObjectKey, spec: object) =>
-  send.create(
-    kinds.serviceAccounts,
-    { apiVersion: 'authentication.k8s.io/v1', kind: 'TokenRequest', metadata: key, spec },
-    'token',
-  );
-
-export const boundTo = (name: string, uid?: string) => ({
-  boundObjectRef: { apiVersion: 'v1', kind: 'Pod', name, uid },
-});
 
 export const roleBinding = (key: ObjectKey, role: string, subjects: object[]) =>
   send.create(key.namespace ? kinds.roleBindings : kinds.clusterRoleBindings, {

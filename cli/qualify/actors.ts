@@ -1,0 +1,43 @@
+import { KubeClient } from '../../shared/kube/client.ts';
+import type { Connection } from '../../shared/kube/connection.ts';
+
+/** Clients of one API server under other identities. They are closed together. */
+export class Actors {
+  readonly admin: KubeClient;
+  readonly #connection: Connection;
+  readonly #clients = new Map<string, KubeClient>();
+
+  constructor(connection: Connection) {
+    this.#connection = connection;
+    this.admin = this.#client('', connection);
+  }
+
+  impersonating(user: string, group: string): KubeClient {
+    const headers = async (rejected: boolean): Promise<Record<string, string>> => ({
+      ...(await this.#connection.headers(rejected)),
+      'impersonate-user': user,
+      'impersonate-group': group,
+    });
+    return this.#client(`${user} ${group}`, { ...this.#connection, headers });
+  }
+
+  /** Without the caller's certificate, which the API server would prefer to the token. */
+  bearing(token: string): KubeClient {
+    const { server, tls } = this.#connection;
+    return this.#client(token, {
+      server,
+      tls: { ...tls, cert: undefined, key: undefined },
+      headers: () => Promise.resolve({ authorization: `Bearer ${token}` }),
+    });
+  }
+
+  close(): void {
+    for (const client of this.#clients.values()) client.close();
+  }
+
+  #client(key: string, connection: Connection): KubeClient {
+    const client = this.#clients.get(key) ?? new KubeClient(connection, 'switchyard-qualify');
+    this.#clients.set(key, client);
+    return client;
+  }
+}

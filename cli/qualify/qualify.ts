@@ -1,0 +1,133 @@
+import { DEFAULT_CONFIG_FILE, loadInstallation } from '../../infra/charts/config/load.ts';
+import type { KubeClient } from '../../shared/kube/client.ts';
+import type { ConfigMap } from '../../shared/kube/kinds.ts';
+import { formatKey } from '../../shared/kube/objects.ts';
+import type { Settings } from '../../shared/runtime/settings.ts';
+import { connectionTo } from '../cluster.ts';
+import { confirm } from '../confirm.ts';
+import { findPolicies, readDeployed } from '../installation/find.ts';
+import type { InstallationOptions } from '../installation/options.ts';
+import { review } from '../installation/reviews.ts';
+import { judgeVersion } from '../preflight/platform.ts';
+import type { Report } from '../preflight/preflight.ts';
+import { fail, pass, unknown, type Result } from '../preflight/result.ts';
+import { Actors } from './actors.ts';
+import { ADMISSION_CHECKS, type Check } from './admission-checks.ts';
+import { drainCheck, releaseDrainedPod } from './drain-check.ts';
+import { installFence, removeFence } from './fence.ts';
+import { pod, setUp, tearDown, type Workers } from './fixtures.ts';
+import { SCHEDULING_CHECKS } from './scheduling-checks.ts';
+import { MARK, patiently, SCRATCH, Stage, Violation } from './stage.ts';
+
+export interface QualifyOptions extends InstallationOptions {
+  readonly kubeconfig: string;
+  readonly disposable?: boolean;
+}
+
+const EVERYTHING = { apiVersion: '*/*', kind: '*', plural: '*', namespaced: false };
+
+const DRAIN_UNCHECKED = unknown(
+  'An installation evicts only in its own drain namespaces, which qualify leaves alone.',
+  'Run qualify on a cluster without Switchyard.',
+);
+
+/** Proves admission and scheduling on a cluster, and leaves it as it was, even when interrupted. */
+export async function qualify(options: QualifyOptions, signal: AbortSignal): Promise<Report> {
+  const connection = await connectionTo(options);
+  if (!options.disposable) await confirmDisposable(connection.server);
+  const actors = new Actors(connection);
+  try {
+    await requireFitness(actors.admin);
+    const installed = await installedSettings(actors.admin);
+    if (installed) return await runChecks(new Stage(actors, installed, signal));
+
+    const installation = loadInstallation(options.config ?? DEFAULT_CONFIG_FILE);
+    const settings = { ...installation.settings, drainNamespaces: [SCRATCH] };
+    try {
+      console.error('Installing the CRDs, roles and admission for the length of the run');
+      await removeFence(actors.admin);
+      await installFence(actors.admin, { ...installation, settings }, signal);
+      return await runChecks(new Stage(actors, settings, signal), { isNew: true });
+    } finally {
+      await removeFence(actors.admin);
+    }
+  } finally {
+    actors.close();
+  }
+}
+
+async function confirmDisposable(server: string): Promise<void> {
+  const warning = `Qualifying ${server} creates Nodes, Pods and wide grants there for a while.`;
+  if (!process.stdin.isTTY || !process.stdout.isTTY)
+    throw new Error(`${warning} If the cluster is disposable, add --disposable.`);
+  await confirm(warning, 'disposable');
+}
+
+async function requireFitness(client: KubeClient): Promise<void> {
+  const { gitVersion } = await client.call<{ gitVersion: string }>({
+    method: 'GET',
+    path: '/version',
+  });
+  const { detail, fix } = judgeVersion(gitVersion);
+  if (fix) throw new Error(`${detail} ${fix}`);
+  if (!(await review(client, { verb: '*', resource: EVERYTHING })).allowed)
+    throw new Error("The checks act under others' identities. Run this as a cluster admin.");
+}
+
+/** Undefined if there is no installation, or only what a killed run left. */
+async function installedSettings(client: KubeClient): Promise<Settings | undefined> {
+  const isReal = ({ metadata }: ConfigMap): boolean => !metadata.labels?.[MARK];
+  const policy = (await findPolicies(client)).find(isReal);
+  if (!policy) return undefined;
+  const deployed = await readDeployed(client, policy);
+  if (deployed) return deployed.settings;
+  throw new Error(
+    `${formatKey(policy.metadata)} is the policy of another controller, or of a partial installation. Run switchyard preflight, or use another cluster.`,
+  );
+}
+
+async function runChecks(stage: Stage, { isNew = false } = {}): Promise<Report> {
+  const cleanUp = async (): Promise<void> => {
+    await releaseDrainedPod(stage);
+    await tearDown(stage);
+  };
+  await cleanUp();
+  try {
+    console.error('Creating the fixtures');
+    const workers = await setUp(stage);
+    if (isNew) await awaitEnforcement(stage);
+    const all = { ...ADMISSION_CHECKS, ...SCHEDULING_CHECKS, ...(isNew && { Drain: drainCheck }) };
+    const checks = await Promise.all(
+      Object.entries(all).map(async ([name, check]) => ({
+        name,
+        ...(await outcomeOf(check, stage, workers)),
+      })),
+    );
+    stage.signal?.throwIfAborted();
+    if (!isNew) checks.push({ name: 'Drain', ...DRAIN_UNCHECKED });
+    return { ok: checks.every(({ status }) => status !== 'fail'), checks };
+  } finally {
+    console.error('Cleaning up');
+    await cleanUp();
+  }
+}
+
+/** The API server enforces new policies a moment after it stores them. This one is among the last. */
+function awaitEnforcement(stage: Stage): Promise<void> {
+  const request = pod('probe', { serviceAccountName: stage.settings.appHosting.name });
+  return patiently(() => stage.denies(stage.admin, 'run a Pod as a worker', request), stage.signal);
+}
+
+async function outcomeOf(check: Check, stage: Stage, workers: Workers): Promise<Result> {
+  try {
+    return pass(await check(stage, workers));
+  } catch (error) {
+    const { message } = error as Error;
+    return error instanceof Violation
+      ? fail(
+          message.replace(/^./, (letter) => letter.toUpperCase()),
+          "Apply this release's manifests, and run switchyard preflight. If that passes, do not use this kind of cluster.",
+        )
+      : fail(`It could not run: ${message}`, 'Mend that, and run qualify again.');
+  }
+}
