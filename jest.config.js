@@ -1,6 +1,7 @@
 const common = {
   testEnvironment: 'node',
   extensionsToTreatAsEsm: ['.ts'],
+  moduleNameMapper: { '^switchyard/events$': '<rootDir>/events/catalog/index.ts' },
   transform: {
     '\\.ts$': [
       'ts-jest',
@@ -27,7 +28,7 @@ export default {
     {
       ...common,
       displayName: 'unit',
-      testMatch: ['<rootDir>/{shared,events,functions,infra,cli}/**/*.test.ts'],
+      testMatch: ['<rootDir>/{shared,events,functions,infra,cli,examples}/**/*.test.ts'],
     },
     {
       ...common,

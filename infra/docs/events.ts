@@ -3,20 +3,20 @@ import { FACT_TYPES } from '../../events/catalog/facts/index.ts';
 import { CHANGES, hintDataSchema, hintTypePrefix } from '../../events/catalog/hints.ts';
 import type { Settings } from '../../shared/runtime/settings.ts';
 import { fieldSummary, jsonSchemaOf } from './fields.ts';
-import { code, codeList, page, table } from './markdown.ts';
+import { code, codeList, moduleNote, page, table } from './markdown.ts';
 
 export function eventsPage(settings: Settings): string {
   const resources = new Set(watchedKinds(settings).map(({ resource }) => resource));
   return page(
     'Event types',
-    '[Events](../events.md) explains ids, extensions and delivery. A field with `?` may be absent.',
+    '[Events](../events.md) explains ids, extensions and delivery. A field with `?` may be absent. [asyncapi.yaml](asyncapi.yaml) has the JSON Schemas, and says which function receives what.',
     '## Facts',
     'The data of every fact also holds `object`: the `apiVersion`, `kind`, `namespace`, `name` and `uid` of what it is about.',
     table(
       ['Type', 'Meaning', 'Data'],
-      FACT_TYPES.map(({ type, description, schema }) => [
+      FACT_TYPES.map(({ type, description, schema, module }) => [
         code(type),
-        description,
+        description + moduleNote({ module }),
         fieldSummary(jsonSchemaOf(schema)),
       ]),
     ),

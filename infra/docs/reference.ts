@@ -1,11 +1,15 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
+import { stringify } from 'yaml';
 import { PACKAGE_ROOT } from '../../shared/package/root.ts';
 import { MODULES } from '../../shared/runtime/modules.ts';
 import { parseConfig } from '../charts/config/load.ts';
 import { CUSTOM_RESOURCES } from '../charts/crds.ts';
+import { asyncApiDocument } from './asyncapi.ts';
 import { eventsPage } from './events.ts';
 import { functionsPage } from './functions.ts';
+import { metricsPage } from './metrics.ts';
 import { configurationPage, policyPage, resourcePage } from './resources.ts';
 
 export const REFERENCE_DIR = join(PACKAGE_ROOT, 'docs', 'reference');
@@ -25,10 +29,20 @@ export async function referencePages(): Promise<Map<string, string>> {
     configuration: configurationPage(),
     events: eventsPage(settings),
     functions: functionsPage(settings),
+    metrics: metricsPage(settings),
+  };
+  const { version } = JSON.parse(readFileSync(join(PACKAGE_ROOT, 'package.json'), 'utf8')) as {
+    version: string;
+  };
+  const files = {
+    ...Object.fromEntries(Object.entries(drafts).map(([name, draft]) => [`${name}.md`, draft])),
+    'asyncapi.yaml': stringify(asyncApiDocument(settings, version), {
+      aliasDuplicateObjects: false,
+    }),
   };
   const pages = new Map<string, string>();
-  for (const [name, draft] of Object.entries(drafts)) {
-    const filepath = join(REFERENCE_DIR, `${name}.md`);
+  for (const [name, draft] of Object.entries(files)) {
+    const filepath = join(REFERENCE_DIR, name);
     pages.set(filepath, await format(draft, { ...(await resolveConfig(filepath)), filepath }));
   }
   return pages;

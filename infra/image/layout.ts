@@ -12,6 +12,7 @@ export const CLI_BUNDLE = 'build/cli/main.js';
 /** The source of each bundle that `exports` in package.json names. tsconfig.package.json lists them too. */
 export const LIBRARIES = {
   'build/lib/cdk8s.js': 'infra/charts/index.ts',
+  'build/lib/events.js': 'events/catalog/index.ts',
 };
 
 export const DECLARATIONS = 'build/types';

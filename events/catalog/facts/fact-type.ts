@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Fact } from '../../../shared/facts/outbox.ts';
-import { MODULES, type ModulePart } from '../../../shared/runtime/modules.ts';
+import type { ModuleName, ModulePart } from '../../../shared/runtime/modules.ts';
 
 export interface FactType<
   Shape extends z.ZodRawShape = z.ZodRawShape,
@@ -12,14 +12,21 @@ export interface FactType<
   of(data: z.infer<z.ZodObject<Shape>>): Fact;
 }
 
-/** `name` is `AREA.FACT`. An area that is named after a module belongs to it. */
+/** An installation lists the facts of these areas only while their module is on. */
+const MODULE_OF_AREA: Record<string, ModuleName | undefined> = {
+  onboarding: 'onboarding',
+  profile: 'sites',
+  site: 'sites',
+};
+
+/** `name` is `AREA.FACT`. */
 export function fact<Shape extends z.ZodRawShape, Name extends string>(
   name: Name,
   description: string,
   shape: Shape,
 ): FactType<Shape, Name> {
   const type = `dev.switchyard.${name}.v1` as const;
-  const module = MODULES.find((each) => name.startsWith(`${each}.`));
+  const module = MODULE_OF_AREA[name.slice(0, name.indexOf('.'))];
   return { type, module, description, schema: z.object(shape), of: (data) => ({ type, data }) };
 }
 

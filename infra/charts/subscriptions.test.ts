@@ -1,0 +1,112 @@
+import { App } from 'cdk8s';
+import { compileFilters } from '../local/runner/eventing/filters.ts';
+import { parseConfig } from './config/load.ts';
+import { filtersOf, SubscriptionChart } from './subscriptions.ts';
+import { WorkloadChart } from './workloads.ts';
+
+const url = 'https://hooks.example.com/a';
+const installationWith = (...subscriptions: object[]) =>
+  parseConfig({ subscriptions: subscriptions.map((each) => ({ name: 'a', ...each })) }, 'the test');
+
+describe('synth refuses', () => {
+  it.each([
+    [{ url: 'hooks.example.com' }, /\[0\]\.url: give a whole HTTP/],
+    [{ url: 'ftp://hooks.example.com' }, /give a whole HTTP/],
+    [{ url: 'http:///path' }, /give a whole HTTP/],
+    [{ url: 'https://hooks.example.com/a b' }, /no spaces/],
+    [{ url: 'https://hooks.example.com:99999' }, /give a whole HTTP/],
+    [{ url: 'https://me:hunter2@hooks.example.com' }, /^(?![^]*hunter2)[^]*user name or password/],
+    [{ url: `${url}#room` }, /fragment/],
+    [{}, /set either url or service/],
+    [{ url, service: { name: 'a', namespace: 'b' } }, /set either url or service/],
+    [{ service: { name: 'a' } }, /service\.namespace: is required/],
+    [{ url, types: ['dev.switchyard.campaign.faild.v1'] }, /nearest is \S+campaign\.failed\.v1/],
+    [{ url, types: ['dev.switchyard.campain.*'] }, /no event here has the type/],
+    [{ url, types: ['*'] }, /no event here has the type/],
+    [{ url, types: ['dev.switchyard.onboarding.*'] }, /no event here has the type/],
+    [{ url, sites: [] }, /list at least one/],
+    [{ url, sites: [''] }, /sites\[0\]: must not be empty/],
+    [{ url, site: 'berlin' }, /did you mean sites/],
+  ])('%j', (subscription, message) => {
+    expect(() => installationWith(subscription)).toThrow(message);
+  });
+
+  it('two of one name', () => {
+    expect(() => installationWith({ url }, { url })).toThrow('give each its own name');
+  });
+});
+
+describe('a subscription', () => {
+  const EVENTS = {
+    planned: { type: 'dev.switchyard.campaign.planned.v1', namespace: 'east', campaign: 'spring' },
+    failed: {
+      type: 'dev.switchyard.upgrade.failed.v1',
+      ...{ namespace: 'west', campaign: 'summer', site: 'berlin' },
+    },
+    node: {
+      type: 'dev.switchyard.resource.node.updated.v1',
+      devicenamespace: 'east',
+      site: 'rome',
+    },
+    foreign: { type: 'com.example.reply' },
+  };
+
+  it.each([
+    [{}, ['planned', 'failed']],
+    [{ types: ['dev.switchyard.*'] }, ['planned', 'failed', 'node']],
+    [{ types: [EVENTS.failed.type, 'dev.switchyard.resource.node.*'] }, ['failed', 'node']],
+    [{ types: ['dev.switchyard.*'], namespaces: ['east'] }, ['planned', 'node']],
+    [{ campaigns: ['spring', 'autumn'] }, ['planned']],
+    [{ sites: ['berlin', 'rome'] }, ['failed']],
+    [{ sites: ['berlin'], campaigns: ['spring'] }, []],
+  ])('with %j gets %j', (filter, wanted) => {
+    const [subscription] = installationWith({ url, ...filter }).config.subscriptions;
+    const matches = compileFilters({ filters: filtersOf(subscription!) });
+    const got = Object.entries(EVENTS).filter(([, attributes]) => matches(attributes));
+    expect(got.map(([name]) => name)).toEqual(wanted);
+  });
+});
+
+describe('the manifests', () => {
+  const service = { name: 'pager', namespace: 'ops', port: 8080, path: '/in' };
+  const installation = installationWith({ url, retries: 3 }, { name: 'b', service });
+  const app = new App();
+  const objects = [
+    ...new WorkloadChart(app, 'workloads', installation).toJson(),
+    ...new SubscriptionChart(app, 'subscriptions', installation).toJson(),
+  ];
+  const ofKind = (kind: string) => objects.filter((each) => each.kind === kind);
+
+  it('give each Trigger its retries and a dead-letter sink, and the Broker none to inherit', () => {
+    for (const { metadata, spec } of ofKind('Trigger')) {
+      expect(spec.delivery).toEqual({
+        retry:
+          { 'subscription-a': 3, 'subscription-b': 10 }[metadata.name.slice(11) as string] ?? 8,
+        backoffPolicy: 'exponential',
+        backoffDelay: 'PT0.2S',
+        deadLetterSink: { uri: expect.stringMatching(/-delivery\..*\/dead-letters\/[a-z-]+$/) },
+      });
+    }
+    expect(ofKind('Broker')[0].spec.delivery).not.toHaveProperty('deadLetterSink');
+  });
+
+  it("tell a subscriber's address to the delivery function alone", () => {
+    for (const address of [url, 'http://pager.ops.svc.cluster.local:8080/in']) {
+      const told = objects.filter((each) => JSON.stringify(each).includes(address));
+      expect(told.map(({ metadata }) => metadata.name)).toEqual(['switchyard-delivery']);
+    }
+  });
+
+  it('list the facts and the change events, and nothing of a module that is off', () => {
+    const types = ofKind('EventType').map(({ spec }) =>
+      spec.type.split('.').slice(2, -1).join('.'),
+    );
+    const changes = ['ciscodevice.updated', 'node.deleted', 'rolebinding.created', 'lease.expired'];
+    expect(types).toEqual(
+      expect.arrayContaining(['campaign.failed', ...changes.map((each) => `resource.${each}`)]),
+    );
+    expect(types.filter((type) => /^(onboarding|profile|site)\.|node\.expired/.test(type))).toEqual(
+      [],
+    );
+  });
+});

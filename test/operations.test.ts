@@ -1,0 +1,283 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { factSchemas, hintSchema, type FactType } from '../events/catalog/index.ts';
+import { FUNCTIONS } from '../functions/index.ts';
+import { freePort } from '../infra/local/processes/free-port.ts';
+import { deadLetterRecord, talliesOf } from '../shared/dead-letters/record.ts';
+import { configMaps } from '../shared/kube/kinds.ts';
+import { ANNOTATION, LABEL } from '../shared/resources/names.ts';
+import { useCli } from './support/cli-process.ts';
+import { startEventSink, type EventSink, type SunkEvent } from './support/event-sink.ts';
+import { eventually } from './support/eventually.ts';
+import { useLab } from './support/lab.ts';
+import { manual } from './support/manual.ts';
+import { promtool } from './support/promtool.ts';
+
+const TRACE = '4bf92f3577b34da6a3ce929d0e0e4736';
+const CHANGES = ['ciscodevice', 'node', 'rolebinding', 'lease'];
+const PATIENCE = { timeoutMs: 200_000 };
+
+const sinks = {
+  all: await startEventSink(),
+  berlin: await startEventSink(),
+  changes: await startEventSink(),
+  slow: await startEventSink(),
+  broken: await startEventSink(),
+};
+afterAll(() => Object.values(sinks).forEach((sink) => sink.close()));
+let wakeSlowSubscriber: (status: number) => void;
+const woken = new Promise<number>((resolve) => (wakeSlowSubscriber = resolve));
+sinks.slow.answer = () => woken;
+sinks.broken.answer = () => 500;
+
+const succeeded = ['dev.switchyard.campaign.succeeded.v1'];
+const bench = useLab({
+  fleet: 4,
+  idleMs: 3000,
+  config: {
+    probeIntervalSeconds: 1,
+    workloads: { bridge: { replicas: 2 } },
+    subscriptions: [
+      { name: 'all', url: sinks.all.url },
+      { name: 'berlin', url: sinks.berlin.url, sites: ['berlin'], campaigns: ['spring'] },
+      {
+        name: 'changes',
+        url: sinks.changes.url,
+        types: CHANGES.map((kind) => `dev.switchyard.resource.${kind}.*`),
+      },
+      { name: 'slow', url: sinks.slow.url, timeoutSeconds: 120 },
+      { name: 'broken', url: sinks.broken.url, types: succeeded, retries: 2 },
+      { name: 'dead', url: `http://127.0.0.1:${await freePort()}`, types: succeeded, retries: 0 },
+    ],
+  },
+});
+const cli = useCli();
+
+const distinct = ({ accepted }: EventSink) => [
+  ...new Map(accepted.map((event) => [event.id, event])).values(),
+];
+const bridges = () => bench.lab.runner.pidsOf(bench.lab.settings.systemNamespace, 'bridge');
+
+function logOf(app: string) {
+  const dir = join(bench.lab.dir, 'logs');
+  return readdirSync(dir)
+    .filter((name) => name.endsWith(`.${app}.log`))
+    .flatMap((name) => readFileSync(join(dir, name), 'utf8').split('\n'))
+    .filter((line) => line.startsWith('{') && line.endsWith('}'))
+    .map((line) => JSON.parse(line));
+}
+
+/** The answer of each replica. */
+function scrape() {
+  const ports = new Map(logOf('bridge').flatMap(({ pod, port }) => (port ? [[pod, port]] : [])));
+  expect(ports.size).toBe(2);
+  return Promise.all(
+    [...ports.values()].map(async (port) =>
+      (await fetch(`http://127.0.0.1:${port}/metrics`)).text(),
+    ),
+  );
+}
+
+/** As Prometheus would sum it over the replicas. Each part must be in the series. */
+async function sumOf(name: string, ...parts: string[]) {
+  const lines = (await scrape()).flatMap((text) => text.split('\n'));
+  return lines
+    .filter((line) => new RegExp(`^switchyard_${name}[{ ]`).test(line))
+    .filter((line) => parts.every((part) => line.includes(part)))
+    .reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
+}
+
+describe('a campaign whose bridge is killed again and again', () => {
+  let kills = 0;
+
+  beforeAll(async () => {
+    // At each of these a function is at work, and goes on to write facts while no bridge runs.
+    const moments = new Set([
+      'approved',
+      'transfer-started',
+      'activating',
+      'succeeded',
+      'canaries-passed',
+    ]);
+    sinks.all.answer = ({ type }) => {
+      const pids = bridges();
+      if (pids.length > 0 && moments.delete(type.split('.')[3]!)) {
+        for (const pid of pids) process.kill(pid, 'SIGKILL');
+        kills++;
+      }
+      return 200;
+    };
+    const manifest = await bench.rolloutManifest('spring', bench.names);
+    const annotations = { [ANNOTATION.traceparent]: `00-${TRACE}-00f067aa0ba902b7-01` };
+    await bench.apply({ ...manifest, metadata: { ...manifest.metadata, annotations } });
+    await bench.approve('spring');
+    await bench.untilPhase('spring', 'Succeeded', PATIENCE.timeoutMs);
+  });
+
+  it('finishes, with one reboot each, while a subscriber has answered nothing', async () => {
+    expect(kills).toBeGreaterThanOrEqual(3);
+    expect(await bench.reboots()).toEqual([1, 1, 1, 1]);
+    expect(sinks.slow.attempts.length).toBeGreaterThan(0);
+    expect(sinks.slow.accepted).toEqual([]);
+    wakeSlowSubscriber(204);
+  });
+
+  it('gives a subscriber every fact, with no gap in any sequence', async () => {
+    const objects = [
+      await bench.rollout('spring'),
+      ...(await bench.upgradesOf('spring')),
+      ...(await Promise.all(bench.names.map((name) => bench.device(name)))),
+    ];
+    for (const { metadata, status } of objects) {
+      const last = status!.facts!.at(-1)!.sequence;
+      const ids = Array.from({ length: last }, (_, index) => `${metadata.uid}-${index + 1}`);
+      await eventually(() =>
+        expect(distinct(sinks.all).map(({ id }) => id)).toEqual(expect.arrayContaining(ids)),
+      );
+    }
+    for (const event of sinks.all.accepted) factSchemas[event.type as FactType].parse(event);
+  });
+
+  it('sends each of the others what it chose', async () => {
+    const ids = (events: SunkEvent[]) => events.map(({ id }) => id).sort();
+    await eventually(() => {
+      const wanted = distinct(sinks.all).filter(
+        ({ site, campaign }) => site === 'berlin' && campaign === 'spring',
+      );
+      expect(wanted.length).toBeGreaterThan(5);
+      expect(ids(distinct(sinks.berlin))).toEqual(ids(wanted));
+    });
+    const kinds = sinks.changes.accepted.map((event) => hintSchema.parse(event).kind.toLowerCase());
+    expect(new Set(kinds)).toEqual(new Set(CHANGES));
+  });
+
+  it('repeats nothing to the others for a subscriber that fails', async () => {
+    const count = (events: { type: string }[]) =>
+      events.filter(({ type }) => succeeded.includes(type)).length;
+    await eventually(() => {
+      const published = count(logOf('bridge'));
+      expect(published).toBeGreaterThan(0);
+      expect(count(sinks.broken.attempts)).toBe(3 * published);
+      expect(count(sinks.all.attempts)).toBe(published);
+    });
+  });
+
+  it('carries the given trace through every fact, and the log of each function', () => {
+    const facts = distinct(sinks.all).filter(({ campaign }) => campaign === 'spring');
+    expect(new Set(facts.map(({ traceparent }) => String(traceparent).split('-')[1]))).toEqual(
+      new Set([TRACE]),
+    );
+    const lines = {
+      bridge: 'published',
+      campaign: 'event handled',
+      ledger: 'event handled',
+      transfer: 'transfer ended',
+      'upgrade-step': 'activate sent',
+    };
+    for (const [app, msg] of Object.entries(lines))
+      expect(logOf(app)).toContainEqual(
+        expect.objectContaining({ msg, traceparent: expect.stringContaining(TRACE) }),
+      );
+  });
+});
+
+describe('the metrics of two replicas', () => {
+  const DENVER = `scope="${LABEL.site}=denver"`;
+
+  it('count the fleet, its budgets and its dead letters once, with every function at zero', async () => {
+    const { runner, settings } = bench.lab;
+    await bench.setFaults('denver-01', 'offline');
+    await eventually(async () => {
+      const record = await bench.client.get(configMaps, deadLetterRecord(settings));
+      expect(Object.fromEntries(talliesOf(record))).toMatchObject({
+        broken: { count: 1, latest: [{ type: succeeded[0], status: '500' }] },
+        dead: { count: 1, latest: [{ status: '502' }] },
+      });
+    });
+    // What they report must not depend on having seen it happen.
+    for (const pid of bridges()) process.kill(pid, 'SIGKILL');
+    await eventually(async () => {
+      expect(await sumOf('devices', 'state="down"', 'site="denver"', 'Unreachable')).toBe(1);
+      const awake = FUNCTIONS.filter(
+        ({ name }) => runner.pidsOf(settings.systemNamespace, name)[0],
+      );
+      expect(awake).toEqual([]);
+      const atRest = structuredClone(runner.stats());
+      expect({
+        leaders: await sumOf('bridge_leader'),
+        healthy: await sumOf('devices', 'state="healthy"'),
+        upgraded: await sumOf('device_versions', 'version="17.15.4"'),
+        upgrades: await sumOf('upgrades', 'campaign="spring"', 'phase="Succeeded"'),
+        campaigns: await sumOf('campaign_phase', 'phase="Succeeded"'),
+        used: await sumOf('budget_used', 'unavailability', DENVER),
+        limit: await sumOf('budget_limit', 'unavailability', DENVER),
+        transfers: await sumOf('budget_used', 'slot="transfer"'),
+        audits: await sumOf('audit_passed'),
+        deadLetters: await sumOf('dead_letters_total', 'subscriber="broken"'),
+        lag: await sumOf('bridge_lag_seconds'),
+      }).toEqual({
+        ...{ leaders: 1, healthy: 3, upgraded: 4, upgrades: 4, campaigns: 1, used: 1 },
+        ...{ limit: 100, transfers: 0, audits: 1, deadLetters: 1, lag: 0 },
+      });
+      expect(runner.stats()).toEqual(atRest);
+    }, PATIENCE);
+    await bench.setFaults('denver-01');
+  });
+
+  it("pass promtool's lint, and include all that the example alerts read", async () => {
+    const texts = await scrape();
+    for (const text of texts) promtool(['check', 'metrics'], text);
+    const rules = 'examples/monitoring/alerts.yaml';
+    promtool(['check', 'rules', rules]);
+    expect(promtool(['test', 'rules', rules.replace('.yaml', '.test.yaml')])).toContain('SUCCESS');
+    for (const [name] of readFileSync(rules, 'utf8').matchAll(/switchyard_\w+/g))
+      expect(texts[0]).toContain(`# TYPE ${name} `);
+  });
+});
+
+describe('a backup', () => {
+  it('brings a lost device back, by the commands of the manual', async () => {
+    const run = manual(bench, 'operating.md');
+    const variables = { BACKUP: join(cli.scratch, 'backup.json') };
+    await run('backup', variables);
+    await bench.kubectl('delete', 'ciscodevice', 'chicago-01');
+    await bench.kubectl('delete', 'secret', 'switch-credentials');
+    await run('restore', variables);
+    await bench.untilEnrolled();
+  });
+});
+
+describe('qualify', () => {
+  const qualify = (...args: string[]) =>
+    cli.start(['qualify', '--kubeconfig', bench.lab.plane.kubeconfig, ...args]).ended;
+  const inventory = () => bench.kubectl('get', 'nodes,namespaces,clusterroles', '-o', 'name');
+
+  it('refuses a cluster that is not named, or not confirmed', async () => {
+    const env = { ...process.env, KUBECONFIG: bench.lab.plane.kubeconfig };
+    expect(await cli.start(['qualify', '--disposable'], { env }).ended).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("'--kubeconfig <file>' not specified"),
+    });
+    expect(await qualify()).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/^error: Qualifying https:.* add --disposable/),
+    });
+  });
+
+  it('finds just what a missing binding opens, touches no switch, and leaves nothing', async () => {
+    await bench.kubectl('delete', 'validatingadmissionpolicybinding', 'switchyard-governance');
+    const ledger = () => bench.client.get(configMaps, bench.lab.settings.ledger);
+    const state = async () => [await inventory(), await bench.timeline(), await ledger()];
+    const before = await state();
+
+    const { code, stdout, stderr } = await qualify('--disposable', '--json');
+    expect(stdout || stderr).toMatch(/^\{/);
+    const { checks } = JSON.parse(stdout) as { checks: { status: string }[] };
+    expect(checks.filter(({ status }) => status === 'fail')).toMatchObject([
+      { name: 'Policies', detail: expect.stringContaining('switchyard-governance is missing') },
+      { name: 'Ledger', detail: 'A cluster-editor can write the ledger.' },
+    ]);
+    expect(code).toBe(1);
+    expect(await state()).toEqual(before);
+  });
+});
