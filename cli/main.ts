@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import { basename } from 'node:path';
 import { demoCommand } from './commands/demo.ts';
 import { eventsCommand } from './commands/events.ts';
+import { imageCommand } from './commands/image.ts';
 import { preflightCommand } from './commands/preflight.ts';
 import { qualifyCommand } from './commands/qualify.ts';
 import { retireCommand } from './commands/retire.ts';
@@ -16,6 +17,7 @@ const COMMANDS = [
   demoCommand,
   upCommand,
   eventsCommand,
+  imageCommand,
   synthCommand,
   preflightCommand,
   qualifyCommand,

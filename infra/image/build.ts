@@ -9,10 +9,9 @@ import {
   BUILD_STAMP,
   bundlePath,
   CLI_BUNDLE,
-  DECLARATIONS,
+  DECLARATIONS, FILL_CACHE_BUNDLE,
   LIBRARIES,
-  SIMULATOR_BUNDLE,
-} from './layout.ts';
+SIMULATOR_BUNDLE, USE_CACHE_BUNDLE } from './layout.ts';
 
 /** CommonJS dependencies expect these, and an ES module has neither. */
 const COMMONJS_GLOBALS = [
@@ -77,6 +76,13 @@ await Promise.all([
     { packages: 'external', splitting: true, chunkNames: 'build/cli/[name]-[hash]' },
   ),
   bundle(LIBRARIES, { packages: 'external' }),
+  bundle(
+    {
+      [USE_CACHE_BUNDLE]: 'infra/image/runtime/use-compile-cache.ts',
+      [FILL_CACHE_BUNDLE]: 'infra/image/runtime/fill-compile-cache.ts',
+    },
+    {},
+  ),
 ]);
 
 // They take longer than all the bundles, and only a package needs them. `npm pack` renews them.

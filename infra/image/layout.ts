@@ -1,10 +1,19 @@
 /** Where the package lies in the image. */
 export const IMAGE_ROOT = '/app';
 
+/** A number, since Kubernetes cannot tell that a name is not root's. */
+export const IMAGE_USER = '65532:65532';
+
+export const FUNCTION_BUNDLES = 'build/functions';
+
 /** The bundle of a function or the bridge, relative to the package. */
 export function bundlePath(name: string): string {
-  return `build/functions/${name}.js`;
+  return `${FUNCTION_BUNDLES}/${name}.js`;
 }
+
+export const COMPILE_CACHE = 'compile-cache';
+export const USE_CACHE_BUNDLE = 'build/image/use-compile-cache.js';
+export const FILL_CACHE_BUNDLE = 'build/image/fill-compile-cache.js';
 
 export const SIMULATOR_BUNDLE = 'build/lab/simulator.js';
 export const CLI_BUNDLE = 'build/cli/main.js';

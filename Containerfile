@@ -1,0 +1,17 @@
+# For those who build with Docker, Podman or Buildah; `npm run image` needs none of them.
+# Run `npm ci` first, which writes the bundles.
+ARG BASE=node:24-slim
+FROM ${BASE}
+
+WORKDIR /app
+COPY build/functions build/functions
+COPY build/image build/image
+COPY protos protos
+RUN ["node", "--eval", "fs.writeFileSync('package.json', '{\"type\":\"module\"}')"]
+RUN ["node", "--random-seed=1", "build/image/fill-compile-cache.js"]
+
+ENV NODE_ENV=production
+ENV NODE_OPTIONS="--import /app/build/image/use-compile-cache.js"
+USER 65532:65532
+ENTRYPOINT []
+CMD ["node", "/app/build/functions/bridge.js"]

@@ -1,0 +1,64 @@
+import { Command, Option } from 'commander';
+import { existsSync } from 'node:fs';
+import { untilInterrupted } from '../interrupt.ts';
+import { configOption, path } from '../options.ts';
+
+interface ImageOptions {
+  readonly config?: string;
+  readonly tag?: string;
+  readonly base?: string;
+  readonly baseArchive?: string;
+  readonly architecture: string;
+  readonly output?: string;
+  readonly push?: boolean;
+  readonly plainHttp?: boolean;
+}
+
+const DEFAULT_ARCHIVE = 'switchyard-image.tar';
+
+export function imageCommand(): Command {
+  return new Command('image')
+    .description('Build the container image, with no daemon, and print its digest.')
+    .addOption(configOption())
+    .option('--tag <reference>', "the image's name (default: image in the configuration)")
+    .option('--base <reference>', 'an image with Node 24 (default: baseImage in the configuration)')
+    .addOption(
+      new Option('--base-archive <file>', 'the base as an OCI or Docker archive')
+        .argParser(path)
+        .conflicts('base'),
+    )
+    .addOption(
+      new Option('--architecture <name>', "that of the cluster's Nodes")
+        .choices(['amd64', 'arm64'])
+        .default(process.arch === 'arm64' ? 'arm64' : 'amd64'),
+    )
+    .option('-o, --output <file>', `the archive (default: ${DEFAULT_ARCHIVE}, unless pushing)`, path)
+    .option('--push', 'push it to the registry in its name')
+    .option('--plain-http', 'speak to registries without TLS')
+    .action(async (options: ImageOptions) => {
+      if (await untilInterrupted((signal) => buildImage(options, signal)))
+        throw new Error('The build was interrupted.');
+    });
+}
+
+async function buildImage(options: ImageOptions, signal: AbortSignal): Promise<void> {
+  const { DEFAULT_CONFIG_FILE, loadInstallation, parseConfig } =
+    await import('../../infra/charts/config/load.ts');
+  const { makeImage } = await import('../../infra/image/make-image.ts');
+  const file = options.config || (existsSync(DEFAULT_CONFIG_FILE) && DEFAULT_CONFIG_FILE);
+  const { config } = file ? loadInstallation(file) : parseConfig({}, 'The defaults');
+  const name = options.tag ?? config.image;
+  if (options.push && name.startsWith('dev.local/'))
+    throw new Error(`${name} names no registry. Set image in the configuration, or give --tag.`);
+  console.log(
+    await makeImage({
+      ...options,
+      name,
+      baseImage: options.base ?? config.baseImage,
+      output: options.output ?? (options.push ? undefined : DEFAULT_ARCHIVE),
+      env: process.env,
+      signal,
+      onProgress: console.error,
+    }),
+  );
+}

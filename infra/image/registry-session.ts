@@ -1,0 +1,125 @@
+import { z } from 'zod';
+import { parseJson } from '../../shared/validation/issues.ts';
+import { DEFAULT_REGISTRY, type ImageReference } from './reference.ts';
+import { dockerConfigPath, storedLogin } from './registry-login.ts';
+
+export interface RegistryAccess {
+  /** The registry has no TLS. One on loopback is tried both ways without this. */
+  readonly plainHttp?: boolean;
+  /** Says where the logins are kept. */
+  readonly env: NodeJS.ProcessEnv;
+  readonly signal?: AbortSignal;
+}
+
+interface Request {
+  readonly method?: string;
+  readonly headers?: Record<string, string>;
+  readonly body?: Blob;
+}
+
+const DOCKER_HUB_API = 'registry-1.docker.io';
+const LOOPBACK_HOST = /^(localhost|127(\.\d+){3}|\[::1\])(:\d+)?$/;
+
+const tokenSchema = z.object({ token: z.string().optional(), access_token: z.string().optional() });
+const errorsSchema = z.object({ errors: z.array(z.object({ message: z.string() })) });
+
+/** Requests to one repository, which answer the registry's challenge to log in. */
+export class RegistrySession {
+  readonly #reference: ImageReference;
+  readonly #access: RegistryAccess;
+  readonly #actions: string;
+  #origin: string;
+  #authorization?: string;
+
+  constructor(reference: ImageReference, actions: 'pull' | 'pull,push', access: RegistryAccess) {
+    const host = reference.registry === DEFAULT_REGISTRY ? DOCKER_HUB_API : reference.registry;
+    this.#reference = reference;
+    this.#access = access;
+    this.#actions = actions;
+    this.#origin = new URL(`${access.plainHttp ? 'http' : 'https'}://${host}`).origin;
+  }
+
+  /** `target` is a path below the repository, or a location that the registry gave. */
+  async request(target: string | URL, request: Request = {}): Promise<Response> {
+    const first = await this.#send(target, request);
+    if (first.status !== 401 || new URL(first.url).origin !== this.#origin) return first;
+    await first.body?.cancel();
+    this.#authorization = await this.#answer(first.headers.get('www-authenticate') ?? '');
+    return this.#send(target, request);
+  }
+
+  /** The same, but any status outside 2xx throws. */
+  async demand(target: string | URL, request?: Request): Promise<Response> {
+    const response = await this.request(target, request);
+    if (!response.ok) throw await this.#refusal(response);
+    return response;
+  }
+
+  async #send(target: string | URL, request: Request): Promise<Response> {
+    const url = new URL(target, `${this.#origin}/v2/${this.#reference.repository}/`);
+    // An upload may be sent on to other storage, which must not see the login.
+    const authorization = url.origin === this.#origin ? this.#authorization : undefined;
+    try {
+      return await this.#fetch(url, request, authorization);
+    } catch (error) {
+      const { code = '' } = ((error as Error).cause ?? {}) as NodeJS.ErrnoException;
+      const lacksTls = /^ERR_SSL_(WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG)$/.test(code);
+      if (!lacksTls || typeof target !== 'string') throw error;
+      if (!LOOPBACK_HOST.test(url.host))
+        throw new Error(`${url.host} speaks no TLS; if that is meant, add --plain-http`, {
+          cause: error,
+        });
+      this.#origin = `http://${url.host}`;
+      return this.#send(target, request);
+    }
+  }
+
+  async #fetch(url: URL, request: Request, authorization?: string): Promise<Response> {
+    const headers = { ...request.headers, ...(authorization && { authorization }) };
+    try {
+      return await fetch(url, { ...request, headers, signal: this.#access.signal });
+    } catch (error) {
+      const { cause } = error as { cause?: NodeJS.ErrnoException };
+      if (!cause) throw error;
+      const fix = /CERT|SIGNATURE/.test(cause.code ?? '')
+        ? "name its authority's certificate in NODE_EXTRA_CA_CERTS"
+        : 'check its name and the network';
+      // eslint-disable-next-line preserve-caught-error -- fetch's own error says only that it failed
+      throw new Error(`${url.host} cannot be reached (${cause.code ?? cause.message}); ${fix}`, {
+        cause,
+      });
+    }
+  }
+
+  async #answer(challenge: string): Promise<string | undefined> {
+    const login = storedLogin(this.#reference.registry, this.#access.env);
+    if (!/^bearer /i.test(challenge)) return login;
+    const parameter = (name: string): string | undefined =>
+      new RegExp(`\\b${name}="([^"]*)"`).exec(challenge)?.[1];
+    const url = new URL(parameter('realm') ?? '', this.#origin);
+    if (url.protocol !== 'https:' && this.#origin.startsWith('https:'))
+      throw new Error(`it asks for the login over plain HTTP, at ${url.host}; give that host TLS`);
+    const service = parameter('service');
+    if (service) url.searchParams.set('service', service);
+    url.searchParams.set('scope', `repository:${this.#reference.repository}:${this.#actions}`);
+    const response = await this.#fetch(url, {}, login);
+    if (!response.ok) throw await this.#refusal(response);
+    const { value } = parseJson(tokenSchema, await response.text());
+    return `Bearer ${value?.token ?? value?.access_token ?? ''}`;
+  }
+
+  async #refusal(response: Response): Promise<Error> {
+    const { registry } = this.#reference;
+    const { status } = response;
+    if (status === 401 || status === 403) {
+      const path = dockerConfigPath(this.#access.env);
+      return new Error(
+        `it answered ${status}; check the name, and log in with docker login ${registry} or another tool that writes ${path}`,
+      );
+    }
+    const [first] = parseJson(errorsSchema, await response.text()).value?.errors ?? [];
+    const reason = first ? ` ${JSON.stringify(first.message.slice(0, 200))}` : '';
+    const fix = status === 404 ? 'check the name and the tag' : 'try again, or see its log';
+    return new Error(`it answered ${status}${reason}; ${fix}`);
+  }
+}
