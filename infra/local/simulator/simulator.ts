@@ -5,7 +5,7 @@ import { createControlApi } from './control/api.ts';
 import { createGnoiServer } from './gnoi/server.ts';
 import { describeImage, type Image } from './images/catalog.ts';
 import { createImageServer } from './images/server.ts';
-import { listen, LOOPBACK, PortClaims } from './network/port-claims.ts';
+import { ADDRESS, listen, PortClaims } from './network/port-claims.ts';
 import { createSwitchPorts } from './network/switch-ports.ts';
 import { checkOptions, type CheckedOptions, type SimulatorOptions } from './options.ts';
 import { createRestconfServer } from './restconf/server.ts';
@@ -83,7 +83,7 @@ async function serve(
   const { imageBytes } = options;
   const switches = await startSwitches(options, state, defer);
 
-  const imageOrigin = `https://${LOOPBACK}:${controlPort + 1}`;
+  const imageOrigin = `https://${ADDRESS}:${controlPort + 1}`;
   const images = createImageServer(identity.server, (name) => settings.imageFaults.includes(name));
   await listenUntilStopped(images, controlPort + 1, defer);
 
@@ -106,7 +106,7 @@ async function serve(
   await listenUntilStopped(createServer(api), controlPort, defer);
 
   return {
-    url: `http://${LOOPBACK}:${controlPort}`,
+    url: `http://${ADDRESS}:${controlPort}`,
     username: identity.username,
     password: identity.password,
     caCertificate: identity.authority.cert,
@@ -119,7 +119,7 @@ async function serve(
     switches: records.map(({ name, serial, restconfPort, gnoiPort }) => ({
       name,
       serial,
-      address: LOOPBACK,
+      address: ADDRESS,
       restconfPort,
       gnoiPort,
     })),

@@ -6,6 +6,9 @@ import { createServer, type Server } from 'node:net';
 
 export const LOOPBACK = '127.0.0.1';
 
+/** Where everything listens. Only a simulator in a Pod needs more than loopback. */
+export const ADDRESS = process.env.SWITCHYARD_SIMULATOR_ADDRESS || LOOPBACK;
+
 const LOWEST_PORT = 11_000;
 const HIGHEST_PORT = 65_535;
 
@@ -63,7 +66,7 @@ export class PortClaims {
 }
 
 export async function listen(server: Server, port: number): Promise<void> {
-  await once(server.listen({ port, host: LOOPBACK, exclusive: true }), 'listening');
+  await once(server.listen({ port, host: ADDRESS, exclusive: true }), 'listening');
 }
 
 function isPortTaken(error: unknown): boolean {

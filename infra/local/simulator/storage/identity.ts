@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { createAuthority, issueCertificate } from '../../pki/authority.ts';
-import { LOOPBACK } from '../network/port-claims.ts';
+import { ADDRESS } from '../network/port-claims.ts';
 import type { Login } from '../switch/login.ts';
 
 export interface KeyPair {
@@ -25,7 +25,7 @@ export async function createIdentity(): Promise<Identity> {
   const issueServer = (issuer: KeyPair): Promise<KeyPair> =>
     issueCertificate(issuer, {
       commonName: 'simulated-switch',
-      hosts: [LOOPBACK, 'localhost'],
+      hosts: [ADDRESS, 'localhost'],
       usage: 'server',
     });
   const [server, untrustedServer, client] = await Promise.all([
