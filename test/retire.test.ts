@@ -60,7 +60,7 @@ async function evidence(kind: string) {
 /** Everything that the manifests or the functions made, but CRDs and namespaces. */
 async function remains() {
   const kinds =
-    'cm,sa,roles,rolebindings,clusterroles,clusterrolebindings,leases,deploy,jobs,pods,ksvc,triggers,eventtypes,brokers,jobsinks,xerollout,xeupgrade,trustboundaries,validatingadmissionpolicies,validatingadmissionpolicybindings';
+    'cm,sa,netpol,pdb,roles,rolebindings,clusterroles,clusterrolebindings,leases,deploy,jobs,pods,ksvc,triggers,eventtypes,brokers,jobsinks,xerollout,xeupgrade,trustboundaries,validatingadmissionpolicies,validatingadmissionpolicybindings';
   const names = (await run('get', '-A', kinds, '-o', 'name')).split('\n');
   return names.filter((name) => /\/switchyard|cisco\.vk\/|switchyard\.dev\//.test(name));
 }

@@ -32,7 +32,11 @@ export function imageCommand(): Command {
         .choices(['amd64', 'arm64'])
         .default(process.arch === 'arm64' ? 'arm64' : 'amd64'),
     )
-    .option('-o, --output <file>', `the archive (default: ${DEFAULT_ARCHIVE}, unless pushing)`, path)
+    .option(
+      '-o, --output <file>',
+      `the archive (default: ${DEFAULT_ARCHIVE}, unless pushing)`,
+      path,
+    )
     .option('--push', 'push it to the registry in its name')
     .option('--plain-http', 'speak to registries without TLS')
     .action(async (options: ImageOptions) => {

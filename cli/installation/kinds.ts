@@ -32,11 +32,12 @@ function knative<T extends KubeObject>({
 }
 
 export const services = knative<Service>(KnativeService.GVK);
+export const brokers = knative(Broker.GVK);
 
 export const KNATIVE_KINDS: readonly Resource[] = [
   knative(Trigger.GVK),
   services,
   knative(JobSink.GVK),
   knative(EventType.GVK),
-  knative(Broker.GVK),
+  brokers,
 ];

@@ -1,4 +1,5 @@
 import { getBorderCharacters, table } from 'table';
+import type { Installation } from '../../infra/charts/config/installation.ts';
 import { DEFAULT_CONFIG_FILE, loadInstallation } from '../../infra/charts/config/load.ts';
 import { KubeClient } from '../../shared/kube/client.ts';
 import { hasStatus } from '../../shared/kube/errors.ts';
@@ -8,6 +9,7 @@ import { connect, type ClusterOptions } from '../cluster.ts';
 import { findPolicies, OURS, readDeployed, type Deployed } from '../installation/find.ts';
 import type { InstallationOptions } from '../installation/options.ts';
 import { checkGrants, installedChecks } from './boundary.ts';
+import { knativeChecks } from './knative.ts';
 import { checkCrds, checkRights, checkSoleInstallation, judgeIdentities } from './ownership.ts';
 import { KUBELET, platformChecks } from './platform.ts';
 import { fail, unknown, type Checks, type Result } from './result.ts';
@@ -18,7 +20,7 @@ export interface Report {
 }
 
 export async function preflight(options: InstallationOptions): Promise<Report> {
-  const named = options.config ? loadInstallation(options.config).settings : undefined;
+  const named = options.config ? loadInstallation(options.config) : undefined;
   const client = await connect(options);
   const asKubelet = await connectAsKubelet(options);
   try {
@@ -50,15 +52,17 @@ async function connectAsKubelet({ kubeconfig, context }: ClusterOptions): Promis
   return new KubeClient({ ...connection, headers });
 }
 
-async function installationChecks(client: KubeClient, named?: Settings): Promise<Checks> {
+async function installationChecks(client: KubeClient, named?: Installation): Promise<Checks> {
   // A caller who may not look for it learns so from the checks below.
   const orNothing = (error: unknown): undefined => {
     if (!hasStatus(error, 403)) throw error;
   };
   const [policy] = (await findPolicies(client, OURS).catch(orNothing)) ?? [];
   const deployed = policy && (await readDeployed(client, policy).catch(orNothing));
-  const settings = named ?? deployed?.settings ?? loadInstallation(DEFAULT_CONFIG_FILE).settings;
+  const source = named ?? deployed ?? loadInstallation(DEFAULT_CONFIG_FILE);
+  const { settings } = source;
   return {
+    ...knativeChecks(client, 'config' in source ? source.config.broker.class : undefined),
     CRDs: () => checkCrds(client, settings),
     'One installation': () => checkSoleInstallation(client, policy),
     'Your rights': () => checkRights(client, settings),
@@ -68,7 +72,7 @@ async function installationChecks(client: KubeClient, named?: Settings): Promise
           'Namespace permissions': () =>
             checkGrants(client, deployed ?? { settings, release: [] }, settings.deviceNamespaces),
         }),
-    ...(deployed && deployedChecks(client, deployed, named)),
+    ...(deployed && deployedChecks(client, deployed, named?.settings)),
   };
 }
 

@@ -4,6 +4,7 @@ import type { KubeClient, Selection } from '../../shared/kube/client.ts';
 import type { KubeObject, Resource } from '../../shared/kube/objects.ts';
 import { watchObjects } from '../../shared/kube/watch.ts';
 import type { Count } from './census/census.ts';
+import { Absences } from './absences.ts';
 import type { Checkpointed } from './checkpoint-writer.ts';
 import type { FactPublisher } from './fact-publisher.ts';
 import type { HintQueue } from './hint-queue.ts';
@@ -28,6 +29,7 @@ export class Feed implements Checkpointed {
   readonly #tracking: TrackingContext;
   readonly #kind: WatchedKind;
   readonly #facts: FactPublisher | undefined;
+  readonly #absences: Absences;
   /** By UID. */
   readonly #objects = new Map<string, TrackedObject>();
   /** Versions of terminating objects, by UID, whose finalizers wait for the checkpoint. */
@@ -39,6 +41,7 @@ export class Feed implements Checkpointed {
     this.#tracking = { ...context, hasLiveness: kind.expiresAt !== undefined };
     this.#kind = kind;
     this.#facts = facts;
+    this.#absences = new Absences(this.#tracking, kind);
   }
 
   get resource(): Resource {
@@ -53,6 +56,7 @@ export class Feed implements Checkpointed {
     const { client, tuning, metrics, log, signal } = this.#context;
     const labels = { kind: this.resource.kind };
     let lists = 0;
+    this.#absences.gone();
     await watchObjects(client, this.resource, {
       ...tuning.watch,
       selection,
@@ -74,6 +78,7 @@ export class Feed implements Checkpointed {
       onError: (error) => log.warn({ ...labels, selection, err: error }, 'Watch failed; retrying'),
     });
     for (const tracked of this.#objects.values()) tracked.stop();
+    this.#absences.stop();
   }
 
   covered(checkpoint: bigint): void {
@@ -95,6 +100,7 @@ export class Feed implements Checkpointed {
       if (summary.terminating) this.#terminating.set(uid, BigInt(resourceVersion));
     }
 
+    this.#absences.present(object.metadata);
     const known = this.#objects.get(uid);
     if (known) {
       known.updated(summary);
@@ -105,7 +111,9 @@ export class Feed implements Checkpointed {
     }
   }
 
-  #deleted({ metadata: { uid, resourceVersion } }: KubeObject): void {
+  #deleted({ metadata }: KubeObject): void {
+    const { uid, resourceVersion } = metadata;
+    this.#absences.gone(metadata);
     this.#objects.get(uid)?.deleted(resourceVersion);
     this.#objects.delete(uid);
     this.#kind.sieve?.forget(uid);

@@ -1,5 +1,5 @@
 import type { Selection } from '../../shared/kube/client.ts';
-import type { KubeObject, Resource } from '../../shared/kube/objects.ts';
+import type { KubeObject, ObjectKey, Resource } from '../../shared/kube/objects.ts';
 import type { ModulePart } from '../../shared/runtime/modules.ts';
 
 /** A second look that an object asks for. */
@@ -39,6 +39,8 @@ export interface WatchedKind<T extends KubeObject = KubeObject> extends ModulePa
   revisits?(object: T): Revisit[];
   /** Facets whose work is unfinished. They are hinted again, with backoff, until it is done. */
   unsettled?(object: T): string[];
+  /** Objects that a function must create. Each is hinted, under its facet, while it is missing. */
+  readonly expected?: readonly (ObjectKey & { readonly facet: string })[];
   /**
    * When a Lease runs out, in epoch milliseconds. The bridge reports the expiry, and the renewal
    * that ends it, under the facet `liveness`.

@@ -6,8 +6,11 @@ import { Broker, type DeliverySpec } from './knative.ts';
 
 export const BROKER_CLASS_ANNOTATION = 'eventing.knative.dev/broker.class';
 
+/** Named, since the cluster's default for a Broker may be that of another class. */
+export const DEFAULT_CHANNEL = { namespace: 'knative-eventing', name: 'config-br-default-channel' };
+
 /** The Service in knative-eventing that takes the events of each class. */
-export const BROKER_INGRESS: Record<BrokerClass, string> = {
+const BROKER_INGRESS: Record<BrokerClass, string> = {
   MTChannelBasedBroker: 'broker-ingress',
   Kafka: 'kafka-broker-ingress',
 };
@@ -45,6 +48,9 @@ export function addBroker(
   };
   new Broker(scope, 'broker', {
     metadata: { namespace, name, annotations },
-    spec: { config: kafka && { apiVersion: 'v1', kind: 'ConfigMap', ...kafkaConfig }, delivery },
+    spec: {
+      config: { apiVersion: 'v1', kind: 'ConfigMap', ...(kafka ? kafkaConfig : DEFAULT_CHANNEL) },
+      delivery,
+    },
   });
 }

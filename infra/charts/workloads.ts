@@ -27,6 +27,9 @@ const MAX_NAME_LENGTH = 63;
 /** The longest installTimeoutSeconds that a plan may set, and a little for the Job to report. */
 const JOB_DEADLINE_SECONDS = 86_400 + 300;
 
+/** Knative's webhook would add it, and its containers would then differ from ours at every apply. */
+const JOB_SINK_MODE = { name: 'K_EXECUTION_MODE', value: 'batch' };
+
 /** The Broker, the bridge, and each function with its Triggers. */
 export class WorkloadChart extends Chart {
   readonly #installation: Installation;
@@ -61,7 +64,11 @@ export class WorkloadChart extends Chart {
     const name = `${settings.name}-${definition.name}`;
     const labels = podLabels(settings, definition.name);
     const pod = processPod(this.#installation, definition.name, account, {
-      env: [...releaseEnv(this, definition), ...deliveryEnv(this.#installation.config, definition)],
+      env: [
+        ...releaseEnv(this, definition),
+        ...deliveryEnv(this.#installation.config, definition),
+        ...(definition.workload === 'job' ? [JOB_SINK_MODE] : []),
+      ],
       ...(definition.workload !== 'job' && probes()),
     });
     const id = `${definition.name}-${namespace}`;

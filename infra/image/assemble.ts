@@ -63,7 +63,8 @@ function configOf(base: ImageConfig, nodeFolder: string, layerDigest: string): o
   const own = {
     PATH: (path.includes(nodeFolder) ? path : [nodeFolder, ...path]).join(':'),
     NODE_ENV: 'production',
-    NODE_OPTIONS: `${valueOf('NODE_OPTIONS') ?? ''} --import ${IMAGE_ROOT}/${USE_CACHE_BUNDLE}`.trim(),
+    NODE_OPTIONS:
+      `${valueOf('NODE_OPTIONS') ?? ''} --import ${IMAGE_ROOT}/${USE_CACHE_BUNDLE}`.trim(),
   };
   return {
     created: new Date(0).toISOString(),

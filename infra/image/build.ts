@@ -9,9 +9,12 @@ import {
   BUILD_STAMP,
   bundlePath,
   CLI_BUNDLE,
-  DECLARATIONS, FILL_CACHE_BUNDLE,
+  DECLARATIONS,
+  FILL_CACHE_BUNDLE,
   LIBRARIES,
-SIMULATOR_BUNDLE, USE_CACHE_BUNDLE } from './layout.ts';
+  SIMULATOR_BUNDLE,
+  USE_CACHE_BUNDLE,
+} from './layout.ts';
 
 /** CommonJS dependencies expect these, and an ES module has neither. */
 const COMMONJS_GLOBALS = [

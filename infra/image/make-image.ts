@@ -65,7 +65,9 @@ async function fetchBase(request: ImageRequest, dir: string): Promise<Base> {
     : explained(`Cannot pull ${baseImage}`, pull()));
   const platform = `${base.config.os}/${base.config.architecture}`;
   if (platform !== `linux/${architecture}`)
-    throw new Error(`The base is for ${platform}, not linux/${architecture}. Use another, or set --architecture.`);
+    throw new Error(
+      `The base is for ${platform}, not linux/${architecture}. Use another, or set --architecture.`,
+    );
   return base;
 }
 

@@ -83,7 +83,11 @@ export class RealCluster extends TestLab {
   }
 
   async switchyard(...args: string[]) {
-    const env = { ...process.env, KUBECONFIG: this.#kubeconfig, SWITCHYARD_CONFIG: this.configFile };
+    const env = {
+      ...process.env,
+      KUBECONFIG: this.#kubeconfig,
+      SWITCHYARD_CONFIG: this.configFile,
+    };
     try {
       const options = { cwd: this.lab.dir, env };
       return (await promisify(execFile)(process.execPath, [SWITCHYARD, ...args], options)).stdout;

@@ -52,7 +52,8 @@ test('a second apply has no diff, client-side or server-side', async () => {
   const revisions = () => cluster.run('get', 'revisions', '-A', '-l', OURS, '-o', 'name');
   const before = await revisions();
   const lines = (await cluster.run('apply', '-f', cluster.manifests)).trim().split('\n');
-  expect(lines.filter((line) => !line.endsWith(' unchanged'))).toEqual([]);
+  // kubectl calls every PodDisruptionBudget configured, changed or not.
+  expect(lines.filter((line) => !/^poddisruptionbudget| unchanged$/.test(line))).toEqual([]);
   expect(await cluster.run('diff', '--server-side', '-f', cluster.manifests)).toBe('');
   expect(await revisions()).toBe(before);
 });
@@ -124,7 +125,10 @@ test('both subscribers have their facts, with no gap in any sequence', async () 
     const received = await cluster.outsider<Record<string, { id: string }[]>>('/');
     for (const [path, objects] of Object.entries(expected)) {
       const ids = objects.flatMap(({ metadata, status }) =>
-        Array.from({ length: status!.facts!.at(-1)!.sequence }, (_, n) => `${metadata.uid}-${n + 1}`),
+        Array.from(
+          { length: status!.facts!.at(-1)!.sequence },
+          (_, n) => `${metadata.uid}-${n + 1}`,
+        ),
       );
       expect(ids.length).toBeGreaterThan(3);
       expect(received[path]!.map(({ id }) => id)).toEqual(expect.arrayContaining(ids));

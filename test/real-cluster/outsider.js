@@ -37,7 +37,10 @@ createServer(async (request, response) => {
   if (!body) return response.end(JSON.stringify(received));
   const attributes = Object.entries(headers).filter(([name]) => name.startsWith('ce-'));
   const event = attributes.length
-    ? { ...Object.fromEntries(attributes.map(([name, value]) => [name.slice(3), value])), data: body }
+    ? {
+        ...Object.fromEntries(attributes.map(([name, value]) => [name.slice(3), value])),
+        data: body,
+      }
     : body;
   received[url].push(event);
   return response.writeHead(204).end();

@@ -26,6 +26,7 @@ import {
   typeErrorsOf,
   type AdmissionObject,
 } from '../../../shared/trust/kinds.ts';
+import { boundaryKey } from '../../../shared/trust/record.ts';
 import {
   authorityDigest,
   installationOf,
@@ -59,6 +60,8 @@ export function governanceKind({ policy, ledger }: Settings): WatchedKind<Config
       return { binding: value?.uid ?? problem, reservations: value?.reservations };
     },
     extensions: (object) => ({ role: isPolicy(object) ? 'policy' : 'ledger' }),
+    unsettled: (object) =>
+      isPolicy(object) && !object.metadata.annotations?.[ANNOTATION.ledgerUid] ? ['binding'] : [],
   };
 }
 
@@ -122,6 +125,10 @@ export function boundaryKind(settings: Settings): WatchedKind<TrustBoundary> {
     resource: trustBoundaries,
     selections: [{ namespace: settings.systemNamespace }],
     hasFacts: true,
+    expected: settings.deviceNamespaces.map((namespace) => ({
+      ...boundaryKey(settings, namespace),
+      facet: 'audit',
+    })),
     facets({ metadata, status: { audit, access } = {} }) {
       return {
         closure: [audit, access?.phase === 'Bound' && [access.installation, access.breaches]],

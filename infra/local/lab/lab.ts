@@ -45,6 +45,8 @@ export interface LabOptions {
   readonly timings?: Partial<Timings>;
   /** How long a function stays up after its last request. */
   readonly idleMs?: number;
+  /** How long a new Trigger drops its events. */
+  readonly triggerDelayMs?: number;
   /** Gives up the start at its next step. */
   readonly signal?: AbortSignal;
   readonly onProgress?: (message: string) => void;
@@ -137,7 +139,15 @@ async function assemble(options: LabOptions, keep: Keep): Promise<Omit<Lab, 'sto
   await releaseBridgeLease(plane.client, settings);
   beginStep('Starting the stand-in for Knative');
   const image = { reference: installation.config.image, mounts: { [IMAGE_ROOT]: PACKAGE_ROOT } };
-  const runner = keep(await startRunner({ dir, plane, image, idleMs: options.idleMs }));
+  const runner = keep(
+    await startRunner({
+      dir,
+      plane,
+      image,
+      idleMs: options.idleMs,
+      triggerDelayMs: options.triggerDelayMs,
+    }),
+  );
 
   const manifests = await synthesize(dir, installation);
   const applied = await digestOfFolder(manifests);

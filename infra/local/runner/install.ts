@@ -19,6 +19,9 @@ const crds = clusterScoped(
 );
 const SERVED_WITHIN_MS = 30_000;
 
+/** On Knative's namespaces. It tells preflight why they hold none of Knative's Deployments. */
+export const STAND_IN_LABEL = 'switchyard.dev/stand-in';
+
 /** Gives the cluster what installing Knative would: its kinds, namespaces and accounts. */
 export async function installKnative(admin: KubeClient): Promise<void> {
   const editor = {
@@ -41,7 +44,9 @@ export async function installKnative(admin: KubeClient): Promise<void> {
 async function installAccount(admin: KubeClient, account: Account): Promise<void> {
   const { namespace, name, rules } = account;
   const metadata = { name: `${namespace}-${name}` };
-  await apply(admin, namespaces, { metadata: { name: namespace } });
+  await apply(admin, namespaces, {
+    metadata: { name: namespace, labels: { [STAND_IN_LABEL]: 'runner' } },
+  });
   await apply(admin, serviceAccounts, { metadata: { namespace, name } });
   await apply(admin, clusterRoles, { metadata, rules });
   await apply(admin, clusterRoleBindings, {

@@ -24,6 +24,8 @@ export interface RunnerOptions {
   readonly image: Image;
   /** How long a Service keeps its Pod after the last request. Defaults to 10 s. */
   readonly idleMs?: number;
+  /** How long a new Trigger drops its events, as Knative's do while a subscriber starts. Defaults to 0. */
+  readonly triggerDelayMs?: number;
   /** Defaults to appending to `logs/runner.log`. */
   readonly log?: Log;
 }
@@ -90,7 +92,7 @@ export async function startRunner(options: RunnerOptions): Promise<Runner> {
 
   try {
     // Routes come first: Pods left from the last run publish as soon as they start.
-    await Promise.all([serving.start(), startEventing(context)]);
+    await Promise.all([serving.start(), startEventing(context, options.triggerDelayMs)]);
     const ingressUrl = await context.addresses.urlOf(BROKER_INGRESS_HOST);
     await kubelet.start();
     await startPlacement(context, image.reference);

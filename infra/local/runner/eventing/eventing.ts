@@ -30,8 +30,8 @@ type Routes = Map<string, { async: boolean; subscriptions: Subscription[] }>;
 const ASYNC_ANNOTATION = 'messaging.knative.dev/async-handler';
 
 /** Routes events from the Brokers, Triggers and JobSinks in the API server, until the runner stops. */
-export async function startEventing(context: Context): Promise<void> {
-  const eventing = new Eventing(context, {
+export async function startEventing(context: Context, triggerDelayMs = 0): Promise<void> {
+  const eventing = new Eventing(context, triggerDelayMs, {
     controller: await context.clientFor(...identityOf(ACCOUNTS.eventing)),
     webhook: await context.clientFor(...identityOf(ACCOUNTS.webhook)),
     jobSink: await context.clientFor(...identityOf(ACCOUNTS.jobSink)),
@@ -41,6 +41,7 @@ export async function startEventing(context: Context): Promise<void> {
 
 class Eventing implements Directory {
   readonly #context: Context;
+  readonly #triggerDelayMs: number;
   readonly #clients: Clients;
   readonly #brokers: Mirror<Broker>;
   readonly #triggers: Mirror<Trigger>;
@@ -51,9 +52,10 @@ class Eventing implements Directory {
   #routes: Routes = new Map();
   #synced = false;
 
-  constructor(context: Context, clients: Clients) {
+  constructor(context: Context, triggerDelayMs: number, clients: Clients) {
     const { signal, log } = context;
     this.#context = context;
+    this.#triggerDelayMs = triggerDelayMs;
     this.#clients = clients;
     this.#routing = new WorkQueue(() => this.#reconcileRoutes(), signal, log);
     this.#sinkChecks = new WorkQueue((key) => this.#reconcileSink(key), signal, log);
@@ -154,6 +156,11 @@ class Eventing implements Directory {
     if (!broker) {
       const message = `There is no Broker "${spec.broker}" in ${namespace}. Apply it.`;
       throw new Problem('BrokerDoesNotExist', message);
+    }
+    const waitMs = Date.parse(metadata.creationTimestamp ?? '') + this.#triggerDelayMs - Date.now();
+    if (this.#triggerDelayMs > 0 && waitMs > 0) {
+      setTimeout(() => this.#routing.add('routes'), waitMs + 1).unref();
+      throw new Problem('SubscriberNotReady', 'The subscriber is starting. Wait.');
     }
     const { deadLetterSink, ...delivery } = effectiveDelivery(spec.delivery, broker.spec.delivery);
     return {

@@ -1,0 +1,116 @@
+import { BROKER_CLASS_ANNOTATION, DEFAULT_CHANNEL } from '../../infra/charts/broker.ts';
+import type { BrokerClass } from '../../infra/charts/config/deployment.ts';
+import { STAND_IN_LABEL } from '../../infra/local/runner/install.ts';
+import { listSome } from '../../shared/conditions/conditions.ts';
+import type { KubeClient } from '../../shared/kube/client.ts';
+import { configMaps, namespaces } from '../../shared/kube/kinds.ts';
+import type { KubeObject } from '../../shared/kube/objects.ts';
+import { listAll, OURS } from '../installation/find.ts';
+import { brokers, deployments } from '../installation/kinds.ts';
+import { fail, pass, type Checks, type Result } from './result.ts';
+
+const SERVING = 'knative-serving';
+const EVENTING = 'knative-eventing';
+const OLDEST_RELEASE = '1.22';
+
+export interface Component {
+  readonly namespace: string;
+  readonly deployments: readonly string[];
+  readonly fix: string;
+}
+
+const SERVING_CORE: Component = {
+  namespace: SERVING,
+  deployments: ['controller', 'webhook', 'activator', 'autoscaler'],
+  fix: `Install Knative Serving ${OLDEST_RELEASE} or newer, with a networking layer.`,
+};
+
+const EVENTING_CORE: Component = {
+  namespace: EVENTING,
+  deployments: ['eventing-controller', 'eventing-webhook', 'job-sink'],
+  fix: `Install Knative Eventing ${OLDEST_RELEASE} or newer.`,
+};
+
+const IN_MEMORY_CHANNEL = ['imc-controller', 'imc-dispatcher'];
+
+const BROKERS: Record<BrokerClass, Component> = {
+  MTChannelBasedBroker: {
+    namespace: EVENTING,
+    deployments: ['mt-broker-controller', 'mt-broker-ingress', 'mt-broker-filter'],
+    fix: "Install Eventing's mt-channel-broker.yaml and its channel, or change broker.class.",
+  },
+  Kafka: {
+    namespace: EVENTING,
+    deployments: ['kafka-controller', 'kafka-broker-receiver'],
+    fix: 'Install eventing-kafka-controller.yaml and eventing-kafka-broker.yaml, or change broker.class.',
+  },
+};
+
+export type Deployment = KubeObject & { status?: { availableReplicas?: number } };
+
+/** `found` are the Deployments of the component's namespace. */
+export function judgeComponent(
+  title: string,
+  { namespace, deployments: needed, fix }: Component,
+  found: readonly Deployment[],
+): Result {
+  const present = found.filter(({ metadata }) => needed.includes(metadata.name));
+  const missing = needed.filter((name) => !present.some(({ metadata }) => metadata.name === name));
+  if (missing.length > 0)
+    return fail(`${title} lacks the Deployment ${missing.join(', ')} in ${namespace}.`, fix);
+  const down = present.filter(({ status }) => !status?.availableReplicas);
+  if (down.length > 0) {
+    return fail(
+      `${title} has no ready Pod of ${listSome(down.map(({ metadata }) => metadata.name))}.`,
+      `Wait, or see why with kubectl describe pods -n ${namespace}.`,
+    );
+  }
+  const version = present[0]?.metadata.labels?.['app.kubernetes.io/version'] ?? '';
+  const number = /^v?(\d+\.\d+)/.exec(version)?.[1];
+  if (number && number.localeCompare(OLDEST_RELEASE, 'en', { numeric: true }) < 0)
+    return fail(`${title} is ${version}, which is too old.`, fix);
+  return pass(`${[title, version].join(' ').trim()} is running.`);
+}
+
+async function installedBrokerClass(client: KubeClient): Promise<string | undefined> {
+  const [broker] = await listAll(client, brokers, OURS);
+  return broker?.metadata.annotations?.[BROKER_CLASS_ANNOTATION];
+}
+
+/** That Knative's own processes run. `wanted` is undefined when no configuration was read. */
+export function knativeChecks(client: KubeClient, wanted: BrokerClass | undefined): Checks {
+  const check = async (title: string, component: Component): Promise<Result> => {
+    const { namespace } = component;
+    const home = await client.get(namespaces, { name: namespace });
+    if (home?.metadata.labels?.[STAND_IN_LABEL] && component !== BROKERS.Kafka)
+      return pass(`The lab's runner stands in for ${title}.`);
+    return judgeComponent(title, component, (await client.list(deployments, { namespace })).items);
+  };
+
+  const checkBroker = async (): Promise<Result> => {
+    const installed = await installedBrokerClass(client);
+    const name = wanted ?? (installed === 'Kafka' ? 'Kafka' : 'MTChannelBasedBroker');
+    const result = await check(`The broker class ${name}`, await brokerComponent(client, name));
+    if (result.status === 'fail' || !installed || installed === name) return result;
+    return fail(
+      `The installed Broker has the class ${installed}, and Knative cannot change it to ${name}.`,
+      'Pause all campaigns, delete the Broker, and apply the manifests.',
+    );
+  };
+
+  return {
+    'Knative Serving': () => check('Serving', SERVING_CORE),
+    'Knative Eventing': () => check('Eventing', EVENTING_CORE),
+    'Broker class': checkBroker,
+  };
+}
+
+/** A channel broker runs on whichever channel the cluster has made its default. */
+async function brokerComponent(client: KubeClient, name: BrokerClass): Promise<Component> {
+  const component = BROKERS[name];
+  if (name === 'Kafka') return component;
+  const defaults = await client.get(configMaps, DEFAULT_CHANNEL);
+  return Object.values(defaults?.data ?? {}).some((text) => text.includes('InMemoryChannel'))
+    ? { ...component, deployments: [...component.deployments, ...IN_MEMORY_CHANNEL] }
+    : component;
+}
