@@ -4,6 +4,7 @@ import type { Pod } from '../../shared/kube/kinds.ts';
 import type { Container } from './types.ts';
 
 type Kind = 'Secret' | 'ConfigMap';
+type Source = NonNullable<NonNullable<Container['env']>[number]['valueFrom']>;
 
 /** The decoded data of a Secret or ConfigMap in the Pod's namespace, if it exists. */
 export type DataReader = (kind: Kind, name: string) => Promise<Map<string, string> | undefined>;
@@ -46,14 +47,17 @@ export async function resolveEnvironment(
     const data = await dataOf(read, secretRef ? 'Secret' : 'ConfigMap', secretRef ?? configMapRef);
     for (const [key, value] of data) variables.set(prefix + key, value);
   }
-  for (const { name, value = '', valueFrom: from } of env) {
-    const reference = from?.secretKeyRef ?? from?.configMapKeyRef;
-    const resolved = reference
-      ? await valueOf(read, from?.secretKeyRef ? 'Secret' : 'ConfigMap', reference)
-      : ((from?.fieldRef && podField(pod, from.fieldRef.fieldPath)) ?? expand(value, variables));
+  for (const { name, value = '', valueFrom } of env) {
+    const resolved = valueFrom ? await lookUp(pod, valueFrom, read) : expand(value, variables);
     if (resolved !== undefined) variables.set(name, resolved);
   }
   return variables;
+}
+
+async function lookUp(pod: Pod, source: Source, read: DataReader): Promise<string | undefined> {
+  if (source.secretKeyRef) return valueOf(read, 'Secret', source.secretKeyRef);
+  if (source.configMapKeyRef) return valueOf(read, 'ConfigMap', source.configMapKeyRef);
+  return podField(pod, source.fieldRef?.fieldPath ?? '');
 }
 
 /** Longer than any value that a switch takes, so that cutting there hides no refusal. */

@@ -19,11 +19,14 @@ export function networkOf(spec: DeviceSpec, taken: ReadonlySet<string>): AppNetw
     trunk ?? port ?? virtualPortGroup ?? management ?? {};
   const guest = { guestInterface, ...(!dhcp && { static: freeAddress(spec.podCIDR, taken) }) };
   if (port) return { ...guest, type: 'AppGigabitEthernet', vlan: trunk?.vlan };
-  if (!virtualPortGroup) return { ...guest, type: 'Management' };
-  const { interface: group = '0' } = virtualPortGroup;
-  if (!/^\d{1,2}$/.test(group))
-    throw misconfigured('virtualPortGroup.interface is not a number. Give one, such as "0".');
-  return { ...guest, type: 'VirtualPortGroup', group };
+  return virtualPortGroup
+    ? { ...guest, type: 'VirtualPortGroup', group: groupNumber(virtualPortGroup.interface) }
+    : { ...guest, type: 'Management' };
+}
+
+function groupNumber(given = '0'): string {
+  if (/^\d{1,2}$/.test(given)) return given;
+  throw misconfigured('virtualPortGroup.interface is not a number. Give one, such as "0".');
 }
 
 /** The first address of the range is left to its gateway. */

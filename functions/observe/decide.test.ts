@@ -36,6 +36,13 @@ describe('the Node after a probe', () => {
     expect(reportedSerial(state.node!, state.device)).toBeUndefined();
   });
 
+  it('keeps its capacity when applications are unread, and takes no Pods with hosting off', () => {
+    const state = enrolled();
+    probe(state, { ...answer(), hosting: { capacity: { cpuUnits: 7400, memoryMb: 2048 } } });
+    probe(state, { ...answer(), takesNoPods: true });
+    expect(state.node?.status?.allocatable).toEqual({ cpu: '7400m', memory: '2Gi', pods: '0' });
+  });
+
   it("clears the Node controller's guesses, and keeps the conditions of others", () => {
     const state = enrolled();
     state.node!.status!.conditions = ['Ready', 'MemoryPressure', 'example.com/Fans'].map(

@@ -11,7 +11,7 @@ import {
   type Observation,
 } from '../../shared/fleet/observation.ts';
 import type { Node, NodeCondition } from '../../shared/kube/kinds.ts';
-import { secondTime } from '../../shared/kube/objects.ts';
+import { secondTime, type Labels } from '../../shared/kube/objects.ts';
 import type { CiscoDevice } from '../../shared/resources/cisco-device.ts';
 import { ANNOTATION } from '../../shared/resources/names.ts';
 
@@ -39,7 +39,7 @@ type NodeInfo = NonNullable<NonNullable<Node['status']>['nodeInfo']>;
 /** The Node as it should be after a probe. It changes only when the switch does: the Lease is the heartbeat. */
 export function observedNode(node: Node, device: CiscoDevice, probe: Probe): Node {
   const { hardware } = probe;
-  const { address, maxPods = 0, physicalIdentity } = device.spec;
+  const { address, physicalIdentity } = device.spec;
   const earlier = observationOf(node, device);
   const observation: Observation = {
     protocol: WORKER_PROTOCOL,
@@ -59,13 +59,7 @@ export function observedNode(node: Node, device: CiscoDevice, probe: Probe): Nod
     systemUUID: serial,
     osImage: `Cisco IOS XE ${hardware.version ?? ''}`.trim(),
   };
-  const room = {
-    ...quantitiesOf(probe.hosting?.capacity),
-    pods: String(probe.takesNoPods ? 0 : maxPods),
-  };
-  const { [ANNOTATION.applications]: lastSummary, ...annotations } =
-    node.metadata.annotations ?? {};
-  const summary = probe.hosting || probe.takesNoPods ? probe.hosting?.summary : lastSummary;
+  const room = roomOn(device, probe);
   const verdicts = [
     unless('Ready', probe.fault, {
       reason: 'SwitchAnswers',
@@ -81,8 +75,7 @@ export function observedNode(node: Node, device: CiscoDevice, probe: Probe): Nod
     metadata: {
       ...node.metadata,
       annotations: {
-        ...annotations,
-        ...(summary && { [ANNOTATION.applications]: summary }),
+        ...withAppSummary(node.metadata.annotations, probe),
         [ANNOTATION.observation]: JSON.stringify(observation),
       },
     },
@@ -94,6 +87,19 @@ export function observedNode(node: Node, device: CiscoDevice, probe: Probe): Nod
       allocatable: { ...node.status?.allocatable, ...room },
       conditions: nodeConditions(node.status?.conditions ?? [], verdicts, probe.startedAt),
     },
+  };
+}
+
+function withAppSummary(annotations: Labels | undefined, { hosting, takesNoPods }: Probe): Labels {
+  const { [ANNOTATION.applications]: last, ...others } = annotations ?? {};
+  const summary = hosting || takesNoPods ? hosting?.summary : last;
+  return summary ? { ...others, [ANNOTATION.applications]: summary } : others;
+}
+
+function roomOn({ spec }: CiscoDevice, { hosting, takesNoPods }: Probe): Record<string, string> {
+  return {
+    ...quantitiesOf(hosting?.capacity),
+    pods: String(takesNoPods ? 0 : (spec.maxPods ?? 0)),
   };
 }
 

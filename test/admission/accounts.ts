@@ -103,6 +103,13 @@ export function describeAccounts(fence: Fence) {
       'yard-observation-cluster',
       account(NETWORK, 'default'),
     ),
+    'the network worker to app hosting': bind('yard-hosting-devices', account(NETWORK), EAST),
+    'Secrets outside the open namespaces': bind(
+      'yard-hosting-app-namespaces',
+      account(APP),
+      'default',
+    ),
+    "another namespace's Leases": bind('yard-hosting-mutation-leases', account(APP), WEST),
     'a namespaced role to the whole cluster': bind(UPGRADE, account(NETWORK)),
   }))
     fence.refuses(

@@ -128,6 +128,8 @@ test.each([
   ['deviceNamespaces: [switchyard-system]', 'deviceNamespaces: switchyard-system is a system'],
   ['deviceNamespaces: [knative-serving]', 'deviceNamespaces: knative-serving is a system'],
   ['leaseNamespace: kube-node-lease', 'leaseNamespace: kube-node-lease is a system'],
+  ['appNamespaces: [kube-system]', 'appNamespaces: kube-system is a system'],
+  ['appNamespaces: [switchyard-devices]', 'appNamespaces: switchyard-devices is for devices'],
   [drain(''), 'allowedNamespaces: name at least one namespace'],
   [drain('allowedNamespaces: [a, a]'), 'allowedNamespaces: list each namespace once'],
   [drain('allowedNamespaces: [kube-system]'), 'kube-system is a system namespace; remove it'],
