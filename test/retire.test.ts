@@ -91,11 +91,15 @@ describe('preflight on an installation', () => {
   });
 
   it('names a changed identity, a forbidden grant and a missing admission binding', async () => {
-    await writeFile(inLab('renamed.yaml'), 'topology: {ledger: {name: book}}');
+    await writeFile(
+      inLab('renamed.yaml'),
+      '{image: other:1, topology: {ledger: {name: book}}, deviceNamespaces: [other]}',
+    );
     await bench.kubectl('create', 'rolebinding', 'wide', '--clusterrole=edit', '--user=someone');
     await run('delete', 'validatingadmissionpolicybinding', 'switchyard-token-secrets');
     expect((await preflight('--config', inLab('renamed.yaml'))).failed).toEqual({
       'Locked identities': expect.stringContaining('topology.ledger.name'),
+      'Device namespaces': expect.stringContaining('would strand'),
       'Namespace permissions': expect.stringContaining('wide'),
       'Admission and roles': expect.stringContaining('switchyard-token-secrets: Missing'),
       Audit: expect.stringContaining('is closed'),

@@ -232,7 +232,7 @@ test('a missing or edited admission object, or an edited role, closes until it i
     ['Edited', 'ValidatingAdmissionPolicyBinding switchyard-tokens'],
     ['Edited', 'ClusterRole switchyard-rollout-planner'],
   ])
-    await untilFact('altered', { reason, object });
+    await untilFact('altered', { reason, altered: object });
   await untilCondition(FIRST, 'InstallationAltered');
 
   await applyManifests();
@@ -269,8 +269,12 @@ test('the legacy account closes the namespace, and goes once nothing uses it', a
   await untilCondition(FIRST, 'LegacyAccountPresent');
   expect(await left()).toEqual([true, true, true, true]);
 
-  await bench.kubectl('delete', 'deployment', 'old');
+  // The Deployment keeps its old ReplicaSet, at zero, when it moves to another account.
+  await bench.kubectl('set', 'serviceaccount', 'deployment/old', 'default');
   await untilOpen();
+  const accounts = 'jsonpath={.items[*].spec.template.spec.serviceAccountName}';
+  expect(await bench.kubectl('get', 'replicasets', '-l', 'app=old', '-o', accounts)).toBe(
+    'default',
+  );
   expect(await left()).toEqual([false, false, false, true]);
 });
-test('TEMP', async () => { const c=process.cpuUsage(), t=performance.now(); for (let i=0;i<20;i++) await reader.closure(bench.namespace); console.log('closure cpu', process.cpuUsage(c), performance.now()-t); });

@@ -3,6 +3,7 @@ import { listSome } from '../../shared/conditions/conditions.ts';
 import type { KubeClient } from '../../shared/kube/client.ts';
 import * as kinds from '../../shared/kube/kinds.ts';
 import { apiGroupOf, formatKey } from '../../shared/kube/objects.ts';
+import { devices } from '../../shared/resources/kinds.ts';
 import { LABEL } from '../../shared/resources/names.ts';
 import { activeIn } from '../../shared/runtime/modules.ts';
 import type { Settings } from '../../shared/runtime/settings.ts';
@@ -69,6 +70,25 @@ export function judgeIdentities(installed: Settings, wanted: Settings): Result {
     : fail(
         `The configuration would change ${changes.join(', ')}.`,
         'Restore the installed names, or run switchyard retire and install anew.',
+      );
+}
+
+/** No function could let go of a device in a namespace that is no longer served. */
+export async function checkDroppedNamespaces(
+  client: KubeClient,
+  installed: Settings,
+  wanted: Settings,
+): Promise<Result> {
+  const dropped = installed.deviceNamespaces.filter(
+    (each) => !wanted.deviceNamespaces.includes(each),
+  );
+  const lists = await Promise.all(dropped.map((namespace) => client.list(devices, { namespace })));
+  const stranded = lists.flatMap(({ items }) => items.map(({ metadata }) => formatKey(metadata)));
+  return stranded.length === 0
+    ? pass('The configuration drops none that has devices.')
+    : fail(
+        `The configuration would strand ${listSome(stranded)}.`,
+        'Delete those devices first, or keep their namespace in deviceNamespaces.',
       );
 }
 

@@ -10,7 +10,13 @@ import { findPolicies, OURS, readDeployed, type Deployed } from '../installation
 import type { InstallationOptions } from '../installation/options.ts';
 import { checkGrants, installedChecks } from './boundary.ts';
 import { knativeChecks } from './knative.ts';
-import { checkCrds, checkRights, checkSoleInstallation, judgeIdentities } from './ownership.ts';
+import {
+  checkCrds,
+  checkDroppedNamespaces,
+  checkRights,
+  checkSoleInstallation,
+  judgeIdentities,
+} from './ownership.ts';
 import { KUBELET, platformChecks } from './platform.ts';
 import { fail, unknown, type Checks, type Result } from './result.ts';
 
@@ -89,6 +95,9 @@ function deployedChecks(client: KubeClient, deployed: Deployed, named?: Settings
       named
         ? judgeIdentities(deployed.settings, named)
         : unknown('No configuration was named.', 'Before you apply one, check it with --config.'),
+    ...(named && {
+      'Device namespaces': () => checkDroppedNamespaces(client, deployed.settings, named),
+    }),
     ...installedChecks(client, deployed),
   };
 }

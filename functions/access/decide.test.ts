@@ -165,6 +165,17 @@ describe('a profile change', () => {
     expect(east.run()).toBe('Bound');
   });
 
+  it('waits for work though a namespace is opened to applications at the same time', () => {
+    const east = Namespace.bound('readWrite', 'readWrite');
+    east.work = ['the upgrade of a'];
+    east.settings = { ...settingsOf('readOnly', 'readWrite'), appNamespaces: ['new'] };
+    east.run();
+    expect([east.boundary.status.access.phase, east.duties]).toEqual([
+      'Settling',
+      [...WRITING, 'hosting:apps'],
+    ]);
+  });
+
   it('waits for the Pods that it deleted, and for no successor', () => {
     const east = Namespace.bound('readOnly');
     east.podsLinger = true;

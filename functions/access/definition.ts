@@ -21,7 +21,7 @@ import {
 } from '../../shared/runtime/definition.ts';
 import { boundaryPermissions } from '../../shared/trust/boundary.ts';
 import { LEGACY_ACCOUNT } from '../../shared/trust/subjects.ts';
-import { POD_CONTROLLERS } from './legacy.ts';
+import { deployments, replicaSets } from './legacy.ts';
 
 const OWN = ['get', 'create', 'update', 'delete'];
 
@@ -51,7 +51,8 @@ export const access: FunctionDefinition = {
     allow('devices', upgrades, 'list'),
     allow('mutation-leases', leases, 'list'),
     allow('devices', pods, 'delete'),
-    ...POD_CONTROLLERS.map((resource) => allow('devices', resource, 'list')),
+    allow('devices', deployments, 'list'),
+    allow('devices', replicaSets, 'list', 'delete'),
     { ...allow('devices', serviceAccounts, 'delete'), names: [LEGACY_ACCOUNT] },
     {
       ...allow('cluster', clusterRoles, 'bind'),

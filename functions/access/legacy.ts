@@ -17,20 +17,24 @@ import { bindsOnly, LEGACY_ACCOUNT } from '../../shared/trust/subjects.ts';
 import { bindingResource } from './bindings.ts';
 
 interface PodController extends KubeObject {
-  spec?: { template?: Pick<Pod, 'spec'> };
+  spec?: { replicas?: number; template?: Pick<Pod, 'spec'> };
 }
 
-export const POD_CONTROLLERS = [
-  namespaced<PodController>('apps/v1', 'Deployment', 'deployments'),
-  namespaced<PodController>('apps/v1', 'ReplicaSet', 'replicasets'),
-];
+export const deployments = namespaced<PodController>('apps/v1', 'Deployment', 'deployments');
+export const replicaSets = namespaced<PodController>('apps/v1', 'ReplicaSet', 'replicasets');
 
 export interface Legacy {
   readonly account: ServiceAccount;
   /** The Deployments, ReplicaSets and Pods that use it. */
   readonly users: readonly string[];
+  /** Empty ReplicaSets that use it, and that a Deployment which has moved on keeps as history. */
+  readonly leftovers?: readonly KubeObject[];
   /** Those that have it as their only subject. */
   readonly bindings: readonly RoleBinding[];
+}
+
+function usesLegacy({ spec }: PodController): boolean {
+  return spec?.template?.spec?.serviceAccountName === LEGACY_ACCOUNT;
 }
 
 export async function readLegacy(
@@ -43,16 +47,21 @@ export async function readLegacy(
   if (!account) return undefined;
 
   // Owners come first, so that what one creates as it goes is still seen.
-  const users: string[] = [];
-  for (const resource of POD_CONTROLLERS) {
-    for (const { metadata, spec } of (await client.list(resource, { namespace })).items)
-      if (spec?.template?.spec?.serviceAccountName === LEGACY_ACCOUNT)
-        users.push(`${resource.kind} ${metadata.name}`);
-  }
+  const owners = (await client.list(deployments, { namespace })).items;
+  const sets = (await client.list(replicaSets, { namespace })).items.filter(usesLegacy);
   const fieldSelector = `spec.serviceAccountName=${LEGACY_ACCOUNT}`;
-  for (const { metadata } of (await client.list(pods, { namespace, fieldSelector })).items)
-    users.push(`Pod ${metadata.name}`);
-  if (users.length > 0) return { account, users, bindings: [] };
+  const running = (await client.list(pods, { namespace, fieldSelector })).items;
+  const users = [
+    ...owners.filter(usesLegacy).map(({ metadata }) => `Deployment ${metadata.name}`),
+    ...sets.map(({ metadata }) => `ReplicaSet ${metadata.name}`),
+    ...running.map(({ metadata }) => `Pod ${metadata.name}`),
+  ];
+  const movedOn = owners.filter((owner) => !usesLegacy(owner)).map(({ metadata }) => metadata.uid);
+  const leftovers = sets.filter(
+    ({ metadata, spec }) =>
+      spec?.replicas === 0 && metadata.ownerReferences?.some(({ uid }) => movedOn.includes(uid)),
+  );
+  if (users.length > 0) return { account, users, leftovers, bindings: [] };
 
   const homes = new Set([namespace, leaseNamespace || namespace]);
   const lists = await Promise.all([
@@ -65,12 +74,12 @@ export async function readLegacy(
 
 /** `ready` says that the audit passes and the new accounts are bound. */
 export function decideLegacy(
-  { account, users, bindings }: Legacy,
+  { account, users, leftovers = [], bindings }: Legacy,
   ready: boolean,
 ): { message: string; writes: Write[] } {
   if (users.length > 0) {
     const message = `${LEGACY_ACCOUNT} is used by ${listSome(users)}. Delete them.`;
-    return { message, writes: [] };
+    return { message, writes: leftovers.flatMap((set) => remove(replicaSets, set)) };
   }
   if (!ready)
     return {

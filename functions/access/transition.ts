@@ -85,10 +85,11 @@ function settle({ slots, work }: Situation, progress: Progress, kept: Duties): P
   // The phase closes the namespace, so only work that was read after it is all the work there is.
   if (progress.phase !== 'Settling')
     return { phase: 'Settling', message: 'Nothing new is admitted.', granted, breaches };
-  // Once a person has deleted a binding, no worker can finish anything.
+  // Once a person has deleted a binding, no worker can finish anything. One in an application's
+  // namespace does not count: it may be new, and that namespace's owner must not cut a reboot short.
+  const needed = slots.filter(({ duty, reach }) => isWriteDuty(duty) && reach !== 'app-namespaces');
   const able =
-    hasWriters(granted) &&
-    slots.every(({ duty, current }) => !isWriteDuty(duty) || !granted[duty] || current);
+    hasWriters(granted) && needed.every(({ duty, current }) => !granted[duty] || current);
   if (able && work.length > 0)
     return { ...progress, message: `Waiting for the end of ${listSome(work)}.` };
   return { phase: 'Unbinding', message: 'Bindings are being removed.', granted: kept, breaches };

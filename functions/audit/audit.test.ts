@@ -15,7 +15,7 @@ const installation = parseConfig(
 );
 const { settings } = installation;
 const app = switchyardApp(installation);
-const expected = expectedOf(releaseOf(app));
+const expected = expectedOf(releaseOf(app.charts[0]));
 const manifests = app.node
   .findAll()
   .filter((each) => ApiObject.isApiObject(each))
@@ -70,6 +70,8 @@ const FORBIDDEN = [
   ['EntersPods', '', 'pods/ephemeralcontainers', 'update patch'],
   ['BindsPods', '', 'pods/binding bindings', 'create'],
   ['StopsWorkers', '', 'pods/eviction', 'create'],
+  ['StopsWorkers', '', 'pods/status', 'update patch'],
+  ['StopsWorkers', 'batch', 'jobs/status', 'update patch'],
   ['StopsWorkers', '', 'pods', 'delete deletecollection'],
   ['StopsWorkers', 'apps', 'deployments replicasets', 'delete deletecollection'],
   ['StopsWorkers', 'apps', 'deployments/scale replicasets/scale', 'update patch'],

@@ -96,6 +96,9 @@ export const CAPABILITIES: readonly Capability[] = [
     targets: [
       on('', ['pods'], DELETE),
       on('', ['pods/eviction'], ['create']),
+      // A Pod that is marked Failed counts as gone, though its process may still send.
+      on('', ['pods/status'], EDIT),
+      on('batch', ['jobs/status'], EDIT),
       on('apps', CONTROLLERS, DELETE),
       on('apps', parts(CONTROLLERS, 'scale', 'status'), EDIT),
       on('batch', ['jobs'], DELETE),

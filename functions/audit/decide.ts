@@ -45,7 +45,9 @@ function factsOf(previous: AuditVerdict | undefined, audit: AuditVerdict): Fact[
     now.filter((item) => !before.some((known) => sameJson(known, item)));
   const cleared = previous?.result === 'Failed' && audit.result === 'Passed';
   return [
-    ...added(audit.faults, previous?.faults).map((fault) => trustFacts.altered.of(fault)),
+    ...added(audit.faults, previous?.faults).map(({ object, ...cause }) =>
+      trustFacts.altered.of({ ...cause, altered: object }),
+    ),
     ...added(audit.findings, previous?.findings).map((finding) => trustFacts.finding.of(finding)),
     ...(cleared ? [trustFacts.cleared.of({})] : []),
   ];

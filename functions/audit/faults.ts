@@ -18,7 +18,7 @@ export function expectedOf(release: readonly Released[]): Expected {
 
 /** Where the live admission set and fixed roles differ from the release. */
 export function faultsOf(expected: Expected, { admission, roles }: Installed): Fault[] {
-  // A missing RoleBinding weakens nothing, and an edited one is judged by what it grants.
+  // Only the installer can remove one of our RoleBindings, and an edited one is judged by what it grants.
   const fixed = [...expected].filter(([id]) => !id.startsWith(`${roleBindings.kind} `));
   return fixed.flatMap(([object, digest]) => {
     const fault = (reason: string, text: string): Fault[] => [

@@ -9,7 +9,7 @@ import {
   update,
   type Write,
 } from '../../shared/runtime/writes.ts';
-import { assess, guardCause, hasBinding, NOT_IN_FLEET, type Assessment } from './assess.ts';
+import { assess, guardCause, hasBinding, type Assessment } from './assess.ts';
 import { deletionBlock, letGo, unenroll } from './departure.ts';
 import { handOff, handoffBlock, isHandoffAccepted } from './handoff.ts';
 import { bindingBlock } from './identity.ts';
@@ -45,7 +45,7 @@ function enroll(state: EnrollmentState, now: Date): Write[] {
   if (announces && lacksFinalizer(state)) return addFinalizer(state);
   if (status.length > 0) return status;
 
-  if (assessment.outside?.reason === NOT_IN_FLEET) return letGo(state);
+  if (!hasBinding(state)) return letGo(state);
   return isBoundNode(node, device) ? update(nodes, node, markReflected(node)) : [];
 }
 

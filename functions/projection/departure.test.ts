@@ -37,6 +37,16 @@ function handingOff(uid = 'node-uid', state = enrolled()) {
   return state;
 }
 
+it('holds a blocked device that has no Node only until its facts are out', () => {
+  const state = { ...fresh(), factsPublished: false };
+  delete state.device.spec.physicalIdentity;
+  settle(state);
+  expect(state.device.metadata.finalizers).toEqual([FINALIZER.device]);
+  state.factsPublished = true;
+  settle(state);
+  expect([state.device.status?.phase, state.device.metadata.finalizers]).toEqual(['Error', []]);
+});
+
 describe('deletion', () => {
   it.each([1, 2, 3, 4, 5, 6])('leaves nothing when it comes after write %i', (made) => {
     const state = fresh();

@@ -60,7 +60,7 @@ function awaitsHandoff(device: CiscoDevice): boolean {
 
 function mayLoseFinalizer(device: CiscoDevice): boolean {
   const { metadata, status } = device;
-  const leaving = !!metadata.deletionTimestamp || hasLetGo(device) || status?.phase === 'Pending';
+  const leaving = !!metadata.deletionTimestamp || hasLetGo(device) || !status?.nodeIdentity;
   return leaving && hasFinalizer(device, FINALIZER.device);
 }
 

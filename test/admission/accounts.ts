@@ -69,7 +69,6 @@ export function describeAccounts(fence: Fence) {
     'deleting a worker account',
     /This ServiceAccount is reserved/,
     ['editor', send.delete(serviceAccounts, east(NETWORK))],
-    'access',
     'installer',
     'namespaces',
   );
@@ -85,7 +84,7 @@ export function describeAccounts(fence: Fence) {
   );
   fence.refuses(
     'access removing any other account',
-    /only replaces worker accounts/,
+    /only removes cisco-virtual-kubelet/,
     ['access', send.delete(serviceAccounts, east('own'))],
     ['access', send.delete(serviceAccounts, east(LEGACY))],
   );
@@ -110,6 +109,7 @@ export function describeAccounts(fence: Fence) {
       'default',
     ),
     "another namespace's Leases": bind('yard-hosting-mutation-leases', account(APP), WEST),
+    'the heartbeat role elsewhere': bind('yard-observation-node-leases', account(APP), SYSTEM),
     'a namespaced role to the whole cluster': bind(UPGRADE, account(NETWORK)),
   }))
     fence.refuses(
@@ -119,6 +119,14 @@ export function describeAccounts(fence: Fence) {
       ['access', bind(UPGRADE, account(NETWORK), EAST)],
       ['access', bind('yard-observation-cluster', account(APP))],
     );
+  fence.refuses(
+    "deleting the audit's binding",
+    /functions need this RoleBinding/,
+    ['editor', send.delete(kinds.roleBindings, east('yard-audit'))],
+    'installer',
+    'namespaces',
+    ['editor', send.delete(kinds.roleBindings, east('shared'))],
+  );
   fence.refuses(
     "access deleting another's binding",
     /deletes only its own bindings/,

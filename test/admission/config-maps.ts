@@ -38,6 +38,12 @@ export function describeGovernance(fence: Fence) {
     'installer',
   );
   fence.refuses(
+    'a policy edit that would put the audit out of force',
+    /which revision of the audit is in force/,
+    ['topology-policy-admin', edit(policy, annotations({ [ANNOTATION.installation]: 'other' }))],
+    'installer',
+  );
+  fence.refuses(
     'a ledger write by anyone else',
     /Only the ledger function writes the ledger/,
     [['editor', 'installer', 'topology-policy-admin'], touch],

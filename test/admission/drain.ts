@@ -64,7 +64,8 @@ export function describeDrainedPods(fence: Fence) {
   fence.refuses(
     'a DELETE of a marked Pod',
     /is being drained/,
-    [['admin', 'replicaSets', 'collector'], send.delete(pods, key('marked'))],
+    [['admin', 'replicaSets'], send.delete(pods, key('marked'))],
+    'collector',
     ['admin', send.delete(pods, key('plain'))],
     ['drain', eviction(key('marked'))],
   );

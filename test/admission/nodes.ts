@@ -120,6 +120,14 @@ export function describeNodes(fence: Fence) {
     'projection',
     ['editor', edit('switch', { ...labels({ rack: '7' }), spec: { unschedulable: true } })],
   );
+  it('lets people remove a topology label that was never projected, and no other', async () => {
+    const record = annotations({ [ANNOTATION.owned]: JSON.stringify({ labels: [LABEL.site] }) });
+    const both = labels({ [LABEL.site]: 'berlin', [LABEL.region]: 'stale' });
+    await fence.do('projection', edit('peer', both), edit('peer', record));
+    const removal = (key: string) => fence.try('editor', edit('peer', labels({ [key]: null })));
+    expect(await removal(LABEL.site)).toMatch(/come from its CiscoDevice/);
+    expect(await removal(LABEL.region)).toBe('editor: allowed');
+  });
   fence.refuses(
     'lifting the guard by hand',
     /guard taint/,

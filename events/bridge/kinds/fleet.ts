@@ -60,14 +60,16 @@ function isEnrolling(device: CiscoDevice): boolean {
   if (device.metadata.deletionTimestamp) return false;
   const awaited =
     findCondition(device, 'Ready')?.reason === AWAITING_OBSERVATION.reason ||
-    findCondition(device, 'TrustBoundaryIntact')?.reason === 'AuditPending';
+    ['AuditPending', 'AccessChanging'].includes(
+      findCondition(device, 'TrustBoundaryIntact')?.reason ?? '',
+    );
   return awaited || device.status?.observedInputs !== inputsOf(device);
 }
 
 function isLeaving(device: CiscoDevice): boolean {
   const { metadata, status } = device;
   if (status?.legacyHandoff && !isHandedOff(device)) return true;
-  const outsider = status?.phase === 'Pending' && !status.nodeIdentity;
+  const outsider = !status?.nodeIdentity;
   const done = !!metadata.deletionTimestamp || isHandedOff(device) || outsider;
   return done && hasFinalizer(device, FINALIZER.device);
 }

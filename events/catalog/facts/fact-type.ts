@@ -23,11 +23,18 @@ const MODULE_OF_AREA: Record<string, ModuleName | undefined> = {
 export function fact<Shape extends z.ZodRawShape, Name extends string>(
   name: Name,
   description: string,
-  shape: Shape,
+  // The envelope adds `object` to every fact's data.
+  shape: Shape & { object?: never },
 ): FactType<Shape, Name> {
   const type = `dev.switchyard.${name}.v1` as const;
   const module = MODULE_OF_AREA[name.slice(0, name.indexOf('.'))];
-  return { type, module, description, schema: z.object(shape), of: (data) => ({ type, data }) };
+  return {
+    type,
+    module,
+    description,
+    schema: z.object<Shape>(shape),
+    of: (data) => ({ type, data }),
+  };
 }
 
 export const text = z.string();

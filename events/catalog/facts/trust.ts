@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { faultSchema, findingSchema } from '../../../shared/resources/trust-boundary.ts';
-import { fact, text } from './fact-type.ts';
+import { cause, fact, text } from './fact-type.ts';
 
 export const trustFacts = {
   finding: fact(
@@ -11,7 +11,7 @@ export const trustFacts = {
   altered: fact(
     'trust.altered',
     'An admission policy or a fixed role is not as released, and every namespace is closed.',
-    faultSchema.shape,
+    { ...cause, altered: faultSchema.shape.object },
   ),
   cleared: fact('trust.cleared', 'The audit passes again.', {}),
   withdrawn: fact('trust.access-withdrawn', 'The workers can no longer change a switch.', {}),

@@ -1,5 +1,5 @@
 import { DUTY_REACH, workerRoleName } from '../../fleet/worker-roles.ts';
-import { LABEL } from '../../resources/names.ts';
+import { LABEL, NODE_LEASE_NAMESPACE } from '../../resources/names.ts';
 import { WORKER_DUTIES } from '../../runtime/definition.ts';
 import type { Settings } from '../../runtime/settings.ts';
 import { LEGACY_ACCOUNT } from '../subjects.ts';
@@ -26,6 +26,7 @@ export function accountGuards(settings: Settings, callers: Callers): Guard[] {
     accounts(settings, callers),
     tokens(callers),
     tokenSecrets(callers),
+    generatedBindings(settings, callers),
     workerBindings(settings, callers),
   ];
 }
@@ -40,11 +41,8 @@ function accounts({ name }: Settings, callers: Callers): Guard {
     rules: [
       {
         deny: access,
-        unless: any(
-          `${NAME} in ${literal(callers.workerNames)}`,
-          all(DELETING, `${NAME} == ${literal(LEGACY_ACCOUNT)}`),
-        ),
-        message: `The access function only replaces worker accounts and removes ${LEGACY_ACCOUNT}. Leave other accounts to their owners.`,
+        unless: all(DELETING, `${NAME} == ${literal(LEGACY_ACCOUNT)}`),
+        message: `The access function only removes ${LEGACY_ACCOUNT}. Leave other accounts to their owners.`,
       },
       {
         deny: not(unchanged('content', 'metadata', 'labels', 'annotations')),
@@ -52,11 +50,7 @@ function accounts({ name }: Settings, callers: Callers): Guard {
         message: `This ServiceAccount is reserved for Switchyard. Use another name, or ask someone who has the role ${name}-installer to apply the manifests.`,
       },
       {
-        deny: all(
-          not(DELETING),
-          not(access),
-          `${label('object', LABEL.instance)} != ${literal(name)}`,
-        ),
+        deny: all(not(DELETING), `${label('object', LABEL.instance)} != ${literal(name)}`),
         message: `This ServiceAccount name is reserved, in every namespace, for the installation ${name}. Use another name.`,
       },
     ],
@@ -97,6 +91,22 @@ function tokenSecrets(callers: Callers): Guard {
   };
 }
 
+/** Without its binding in a device namespace, the audit could not even report the loss. */
+function generatedBindings({ name }: Settings, callers: Callers): Guard {
+  return {
+    name: 'generated-bindings',
+    matches: [match('rbac.authorization.k8s.io/v1', ['rolebindings'], 'UPDATE', 'DELETE')],
+    label: LABEL.partOf,
+    when: all(`${label('oldObject', LABEL.partOf)} == 'switchyard'`, not(COLLECTOR)),
+    rules: [
+      {
+        unless: callers.installer,
+        message: `Switchyard's functions need this RoleBinding. Leave it, or ask someone who has the role ${name}-installer.`,
+      },
+    ],
+  };
+}
+
 /** RBAC lets `access` bind the fixed roles. This says to whom, and where. */
 function workerBindings(settings: Settings, callers: Callers): Guard {
   const roles = WORKER_DUTIES.flatMap((duty) =>
@@ -115,6 +125,10 @@ function workerBindings(settings: Settings, callers: Callers): Guard {
       any(
         not(among(({ reach }) => reach === 'mutation-leases')),
         `${NAMESPACE} == ${settings.leaseNamespace ? literal(settings.leaseNamespace) : 'subject.namespace'}`,
+      ),
+      any(
+        not(among(({ reach }) => reach === 'node-leases')),
+        `${NAMESPACE} == ${literal(NODE_LEASE_NAMESPACE)}`,
       ),
       any(not(among(({ reach }) => reach === 'devices')), `subject.namespace == ${NAMESPACE}`),
       any(

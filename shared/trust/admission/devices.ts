@@ -28,6 +28,7 @@ const LEDGER_FIELDS = ['topologyLock', 'maintenanceSession'];
 
 const LOCKED = `${field('oldObject', 'status.topologyLock.state')} != ''`;
 const BOUND = `${field('oldObject', 'status.nodeIdentity.nodeUID')} != ''`;
+const TERMINATING = `${field('oldObject', 'metadata.deletionTimestamp')} != ''`;
 const IN_HANDOFF = `${field('oldObject', 'status.legacyHandoff.phase', "'Complete'")} != 'Complete'`;
 const AWAIT_RELEASE =
   'Wait for the rollout in status.topologyLock.campaignName to release it, or cancel that rollout.';
@@ -68,7 +69,8 @@ function edits({ name }: Settings, callers: Callers): Guard {
       {
         deny: any(
           finalizerChanged(FINALIZER.device),
-          all(BOUND, changed('metadata', 'finalizers'), not(GARBAGE_COLLECTOR)),
+          // Another controller must be able to let go of a device that is being deleted.
+          all(BOUND, changed('metadata', 'finalizers'), not(GARBAGE_COLLECTOR), not(TERMINATING)),
         ),
         // The RoleBindings go with the namespace, and projection could then never finish.
         unless: any(callers.is('projection'), NAMESPACE_IS_ENDING),

@@ -2,7 +2,7 @@ import { DRAIN_STATES, POD_PHASES } from '../../resources/drain.ts';
 import { upgrades } from '../../resources/kinds.ts';
 import { ANNOTATION, FINALIZER, LABEL } from '../../resources/names.ts';
 import type { Settings } from '../../runtime/settings.ts';
-import type { Callers } from './callers.ts';
+import { COLLECTOR, type Callers } from './callers.ts';
 import {
   all,
   annotation,
@@ -53,7 +53,8 @@ function markedPods(callers: Callers): Guard {
     when: any(isMarked('object'), isMarked('oldObject'), isHeld('object'), isHeld('oldObject')),
     rules: [
       {
-        deny: DELETING,
+        // The finalizer still holds a Pod that a collector deletes.
+        deny: all(DELETING, not(COLLECTOR)),
         unless: all(
           callers.appHosting,
           `${field('oldObject', 'metadata.deletionTimestamp')} != ''`,

@@ -129,6 +129,14 @@ function policyRules({ name }: Settings, callers: Callers): Rule[] {
       message: `Only the ledger function sets ${ANNOTATION.ledgerUid}, once. To accept a replaced ledger, delete the admission bindings, remove the annotation, and apply the manifests again.`,
     },
     {
+      deny: all(
+        changed('annotations', ANNOTATION.installation),
+        `${annotation('object', ANNOTATION.installation)} != ''`,
+      ),
+      unless: callers.installer,
+      message: `${ANNOTATION.installation} says which revision of the audit is in force. Leave it as it is, or ask someone who has the role ${name}-installer to apply the manifests.`,
+    },
+    {
       deny: all('variables.policy', not(NO_CHANGE)),
       unless: any(binding, all(not(callers.reserved), holds('topology'))),
       message: `Editing the policy needs the verb topology on it. Ask someone who has the role ${name}-topology-policy-admin.`,

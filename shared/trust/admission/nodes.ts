@@ -3,6 +3,7 @@ import type { Settings } from '../../runtime/settings.ts';
 import { CALLER_NAMESPACE, type Callers } from './callers.ts';
 import {
   all,
+  annotation,
   any,
   changed,
   changedOnly,
@@ -22,6 +23,7 @@ import { match, type Guard } from './guard.ts';
 import { TOPOLOGY_KEY } from './protected-keys.ts';
 
 const WRITES = [match('v1', ['nodes', 'nodes/status'], 'CREATE', 'UPDATE', 'DELETE')];
+const PROJECTED = `${annotation('oldObject', ANNOTATION.owned)}.contains('"' + key + '"')`;
 const OWNER = label('oldObject', LABEL.deviceNamespace);
 
 function taintsChanged(comparison: '==' | '!=', key: string): string {
@@ -58,9 +60,13 @@ function managedNodes(callers: Callers): Guard {
         message: `Only Switchyard writes a Node's switchyard.dev label and annotations. Create a CiscoDevice, with ${ANNOTATION.adoptNodeUid} for a Node that exists.`,
       },
       {
-        deny: changedWhere('labels', TOPOLOGY_KEY),
+        deny: changedWhere(
+          'labels',
+          all(TOPOLOGY_KEY, any('key in variables.new_labels', PROJECTED)),
+        ),
         unless: projection,
-        message: "This Node's topology labels come from its CiscoDevice. Change them there.",
+        message:
+          "This Node's topology labels come from its CiscoDevice. Change them there; only one that the Node had before its adoption may be removed here.",
       },
       {
         deny: taintsChanged('==', TAINT.guard.key),
