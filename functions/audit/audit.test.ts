@@ -187,11 +187,11 @@ const resolved = (binding) => ({
 });
 const workerGrants = bindingSlots(settings, 'east')
   .filter(({ key }) => ['east', 'leases'].includes(key.namespace))
-  .map(({ key, role }) =>
+  .map(({ key, role, duty }) =>
     resolved({
       metadata: key,
       roleRef: { kind: 'ClusterRole', name: role },
-      subjects: [account(NETWORK)],
+      subjects: [account(duty === 'hosting' ? settings.appHosting.name : NETWORK)],
     }),
   );
 const systemGrants = [...byId(/^RoleBinding$/).values()].map(resolved);
