@@ -1,16 +1,14 @@
-import { Parser } from '@asyncapi/parser';
+import { DiagnosticSeverity, Parser } from '@asyncapi/parser';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PACKAGE_ROOT } from '../../shared/package/root.ts';
 import { parseConfig } from '../charts/config/load.ts';
 import { asyncApiDocument } from './asyncapi.ts';
 
-const ERROR = 0;
-
 it('is a valid AsyncAPI 3 document, from which a tool learns who gets what', async () => {
   const text = readFileSync(join(PACKAGE_ROOT, 'docs/reference/asyncapi.yaml'), 'utf8');
   const { document, diagnostics } = await new Parser().parse(text);
-  expect(diagnostics.filter(({ severity }) => Number(severity) === ERROR)).toEqual([]);
+  expect(diagnostics.filter(({ severity }) => severity === DiagnosticSeverity.Error)).toEqual([]);
   expect(document!.version()).toBe('3.0.0');
 
   const [message, ...others] = document!.operations().get('transfer')!.messages().all();
