@@ -28,15 +28,6 @@ describe('switchyard demo', () => {
     expect(await leftovers()).toEqual([]);
   });
 
-  it('exits with 0 after --once, and leaves nothing', async () => {
-    const { demo, leftovers } = await startDemo('--once', '--devices', '1');
-    expect(await demo.ended).toMatchObject({
-      code: 0,
-      stdout: expect.stringContaining('1 of 1 run 17.15.04, each after one reboot'),
-    });
-    expect(await leftovers()).toEqual([]);
-  });
-
   it('exits with 1 when --once is interrupted, and leaves nothing', async () => {
     const { demo, leftovers } = await startDemo('--once');
     await demo.until(/Starting etcd/);

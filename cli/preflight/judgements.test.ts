@@ -1,4 +1,5 @@
 import { parseConfig } from '../../infra/charts/config/load.ts';
+import { judgeComponent } from './knative.ts';
 import { judgeIdentities } from './ownership.ts';
 import { judgeVersion } from './platform.ts';
 
@@ -35,4 +36,19 @@ test('namespaces, access and budgets may change', () => {
   const workerAccounts = { networkManagement: { accessMode: 'readWrite' } };
   const topology = { workerAccounts, policy: { globalMaxUnavailable: 2 } };
   expect(changeTo({ deviceNamespaces: ['a', 'b'], topology }).status).toBe('pass');
+});
+
+test.each([
+  [{ a: [1, '1.22.1'], b: [2, '1.22.1'] }, 'pass', 'Serving 1.22.1 is running.'],
+  [{ a: [1, 'devel'], b: [1, 'devel'] }, 'pass', 'Serving devel is running.'],
+  [{ a: [1, '1.22.1'], other: [1, ''] }, 'fail', 'Serving lacks the Deployment b in home.'],
+  [{ a: [1, '1.22.1'], b: [0, '1.22.1'] }, 'fail', 'Serving has no ready Pod of b.'],
+  [{ a: [1, '1.9.3'], b: [1, '1.9.3'] }, 'fail', 'Serving is 1.9.3, which is too old.'],
+])('Knative with %j: %s', (running, status, detail) => {
+  const found = Object.entries(running).map(([name, [availableReplicas, version]]) => ({
+    metadata: { name, labels: { 'app.kubernetes.io/version': version } },
+    status: { availableReplicas },
+  }));
+  const component = { namespace: 'home', deployments: ['a', 'b'], fix: 'Install it.' };
+  expect(judgeComponent('Serving', component, found)).toMatchObject({ status, detail });
 });

@@ -5,12 +5,14 @@ import { listSome } from '../../shared/conditions/conditions.ts';
 import type { KubeClient } from '../../shared/kube/client.ts';
 import { configMaps, namespaces } from '../../shared/kube/kinds.ts';
 import type { KubeObject } from '../../shared/kube/objects.ts';
+import type { Settings } from '../../shared/runtime/settings.ts';
 import { listAll, OURS } from '../installation/find.ts';
 import { brokers, deployments } from '../installation/kinds.ts';
 import { fail, pass, type Checks, type Result } from './result.ts';
 
 const SERVING = 'knative-serving';
 const EVENTING = 'knative-eventing';
+const AFFINITY_FLAG = 'kubernetes.podspec-affinity';
 const OLDEST_RELEASE = '1.22';
 
 export interface Component {
@@ -78,11 +80,10 @@ async function installedBrokerClass(client: KubeClient): Promise<string | undefi
 }
 
 /** That Knative's own processes run. `wanted` is undefined when no configuration was read. */
-export function knativeChecks(client: KubeClient, wanted: BrokerClass | undefined): Checks {
+export function knativeChecks(client: KubeClient, { providerTaint }: Settings, wanted: BrokerClass | undefined): Checks {
   const check = async (title: string, component: Component): Promise<Result> => {
     const { namespace } = component;
-    const home = await client.get(namespaces, { name: namespace });
-    if (home?.metadata.labels?.[STAND_IN_LABEL] && component !== BROKERS.Kafka)
+    if (component !== BROKERS.Kafka && (await isStandIn(client)))
       return pass(`The lab's runner stands in for ${title}.`);
     return judgeComponent(title, component, (await client.list(deployments, { namespace })).items);
   };
@@ -102,7 +103,23 @@ export function knativeChecks(client: KubeClient, wanted: BrokerClass | undefine
     'Knative Serving': () => check('Serving', SERVING_CORE),
     'Knative Eventing': () => check('Eventing', EVENTING_CORE),
     'Broker class': checkBroker,
+    ...(!providerTaint && { 'Affinity flag': () => checkAffinityFlag(client) }),
   };
+}
+
+async function isStandIn(client: KubeClient): Promise<boolean> {
+  return !!(await client.get(namespaces, { name: SERVING }))?.metadata.labels?.[STAND_IN_LABEL];
+}
+
+async function checkAffinityFlag(client: KubeClient): Promise<Result> {
+  if (await isStandIn(client)) return pass("The lab's runner needs no flag.");
+  const features = await client.get(configMaps, { namespace: SERVING, name: 'config-features' });
+  return /^(enabled|allowed)$/i.test(features?.data?.[AFFINITY_FLAG] ?? '')
+    ? pass('Functions may carry the affinity that keeps them off switches.')
+    : fail(
+        'With providerTaint off, functions need an affinity, and Knative would refuse it.',
+        `Set ${AFFINITY_FLAG} to enabled in ${SERVING}/config-features, or turn providerTaint on.`,
+      );
 }
 
 /** A channel broker runs on whichever channel the cluster has made its default. */

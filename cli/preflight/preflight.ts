@@ -68,7 +68,7 @@ async function installationChecks(client: KubeClient, named?: Installation): Pro
   const source = named ?? deployed ?? loadInstallation(DEFAULT_CONFIG_FILE);
   const { settings } = source;
   return {
-    ...knativeChecks(client, 'config' in source ? source.config.broker.class : undefined),
+    ...knativeChecks(client, settings, 'config' in source ? source.config.broker.class : undefined),
     CRDs: () => checkCrds(client, settings),
     'One installation': () => checkSoleInstallation(client, policy),
     'Your rights': () => checkRights(client, settings),

@@ -15,7 +15,6 @@ const CONFIG = {
   image: 'registry.example.com/switchyard:1',
   deviceNamespaces: ['east', `west-${'x'.repeat(58)}`],
   leaseNamespace: 'leases',
-  providerTaint: false,
   gnoi: { enableSoftwareUpgrade: true },
   topology: {
     workerAccounts: { networkManagement: { accessMode: 'readWrite' } },

@@ -18,6 +18,8 @@ export interface RevisionSpec extends Pick<
   'serviceAccountName' | 'volumes' | 'imagePullSecrets' | 'enableServiceLinks'
 > {
   readonly containers: RevisionContainer[];
+  /** Knative refuses it unless its flag `kubernetes.podspec-affinity` is enabled. */
+  readonly affinity?: k8s.Affinity;
   /** Knative refuses `true`, which is the default anyway. */
   readonly automountServiceAccountToken?: false;
   /** Open requests per Pod, at most 1000. The default, 0, is unlimited. */

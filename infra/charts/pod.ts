@@ -10,13 +10,7 @@ import { resourcesOf } from './config/sizing.ts';
 const POD_INFO_DIR = '/etc/podinfo';
 export const HTTP_PORT = 8080;
 
-/**
- * Knative refuses an affinity unless a flag allows it. A switch's Node offers no ephemeral storage,
- * so this request keeps a Pod off it even when the provider taint is off.
- */
-const NO_SWITCH_OFFERS = { 'ephemeral-storage': '16Mi' };
-
-/** For the Pods that Knative's webhook does not see. */
+/** Holds whatever taints a switch has, and whatever tolerations a cluster adds to Pods. */
 export const OFF_SWITCHES: k8s.Affinity = {
   nodeAffinity: {
     requiredDuringSchedulingIgnoredDuringExecution: {
@@ -71,7 +65,7 @@ export function processPod(
     command: ['node', `${IMAGE_ROOT}/${bundlePath(name)}`],
     volumeMounts: [{ name: 'podinfo', mountPath: POD_INFO_DIR, readOnly: true }],
     resources: {
-      requests: quantities({ ...requests, ...NO_SWITCH_OFFERS }),
+      requests: quantities(requests),
       limits: quantities(limits),
     },
     securityContext: {

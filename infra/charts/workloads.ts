@@ -97,13 +97,15 @@ export class WorkloadChart extends Chart {
         'autoscaling.knative.dev/max-scale': String(scale.maxScale),
         'autoscaling.knative.dev/scale-down-delay': `${scale.scaleDownDelaySeconds}s`,
       };
+      // Knative takes an affinity only behind a flag, which is asked for only when the taint is off.
+      const affinity = settings.providerTaint ? undefined : OFF_SWITCHES;
       new KnativeService(this, id, {
         metadata: {
           namespace,
           name,
           labels: { ...labels, 'networking.knative.dev/visibility': 'cluster-local' },
         },
-        spec: { template: { metadata: { labels, annotations }, spec: pod } },
+        spec: { template: { metadata: { labels, annotations }, spec: { ...pod, affinity } } },
       });
     }
     const subscriber = {

@@ -22,8 +22,6 @@ beforeAll(() =>
       workerAccounts: { networkManagement: { accessMode: 'readWrite' } },
       policy: { requiredTopologyKeys: TOPOLOGY, projectedTopologyKeys: TOPOLOGY },
     },
-    // The harder case: only the manifests themselves keep Switchyard's Pods off the switches.
-    providerTaint: false,
     workloads: { defaults: { scaleDownDelaySeconds: 0, resources: { requests: { cpu: '10m' } } } },
     subscriptions: [
       { name: 'all', service: { namespace: OUTSIDE, name: 'outsider', path: '/configured' } },

@@ -1,0 +1,46 @@
+import { jest } from '@jest/globals';
+import { parseConfig } from '../../infra/charts/config/load.ts';
+import { ANNOTATION } from '../../shared/resources/names.ts';
+import { Absences } from './absences.ts';
+import { boundaryKind, governanceKind } from './kinds/authority.ts';
+import { DEFAULT_TUNING } from './tuning.ts';
+
+const { settings } = parseConfig({ deviceNamespaces: ['east', 'west'] }, 'the test');
+
+afterEach(() => jest.useRealTimers());
+
+test('a TrustBoundary is hinted to the audit for as long as it is missing', () => {
+  jest.useFakeTimers();
+  const hinted = new Set();
+  const hints = {
+    add: ({ subject, facets }) => hinted.add(`${subject.name} ${facets}`),
+    withdraw: () => undefined,
+  };
+  const context = { hints, tuning: DEFAULT_TUNING, hasLiveness: false };
+  const absences = new Absences(context, boundaryKind(settings));
+  const nextMinute = () => {
+    hinted.clear();
+    jest.advanceTimersByTime(60_000);
+    return [...hinted].sort();
+  };
+  const key = (name: string) => ({ namespace: settings.systemNamespace, name });
+
+  absences.gone();
+  expect(nextMinute()).toEqual(['east audit', 'west audit']);
+  absences.present(key('east'));
+  expect(nextMinute()).toEqual(['west audit']);
+  absences.present(key('west'));
+  absences.gone(key('dropped'));
+  expect(nextMinute()).toEqual([]);
+  absences.gone(key('east'));
+  expect(nextMinute()).toEqual(['east audit']);
+  absences.stop();
+  expect(nextMinute()).toEqual([]);
+});
+
+test('the policy is unsettled until its ledger is bound', () => {
+  const unsettled = (metadata: object) => governanceKind(settings).unsettled!({ metadata });
+  expect(unsettled(settings.policy)).toEqual(['binding']);
+  expect(unsettled({ ...settings.policy, annotations: { [ANNOTATION.ledgerUid]: 'u' } })).toEqual([]);
+  expect(unsettled(settings.ledger)).toEqual([]);
+});
