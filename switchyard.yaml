@@ -1,9 +1,18 @@
-# What `npx cdk8s synth` builds. Every key is optional; docs/reference/configuration.md lists them all.
+# What `npx switchyard synth` and `npx cdk8s synth` build. Every key but image is optional;
+# docs/reference/configuration.md lists them all.
 name: switchyard
+# No registry serves this name: it suits an archive that you load into the Nodes yourself. Otherwise
+# name your repository, run `npx switchyard image --push`, and put what that prints here.
 image: dev.local/switchyard:dev
 systemNamespace: switchyard-system
 deviceNamespaces:
   - switchyard-devices
+
+# The default class keeps events in memory. In production, use Kafka:
+#   class: Kafka
+#   kafka: { bootstrapServers: [kafka-bootstrap.kafka:9092] }
+broker:
+  class: MTChannelBasedBroker
 # Only Pods of these namespaces may run on switches.
 appNamespaces: []
 

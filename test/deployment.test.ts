@@ -1,4 +1,4 @@
-import { writeFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { parseAllDocuments } from 'yaml';
 import { preflight } from '../cli/preflight/preflight.ts';
@@ -42,7 +42,9 @@ test('every Pod passes the restricted level, and none is scheduled on a switch w
   await Promise.all(specs.map((spec) => create(spec.containers[0].name, spec)));
   await eventually(async () => {
     for (const pod of (await bench.client.list(pods, { namespace })).items)
-      expect(findCondition(pod, 'PodScheduled')?.message).toMatch(/didn't match Pod's node affinity/);
+      expect(findCondition(pod, 'PodScheduled')?.message).toMatch(
+        /didn't match Pod's node affinity/,
+      );
   });
 
   const { metadata } = await create('control', { ...specs[0], affinity: undefined });
@@ -86,8 +88,9 @@ test('forged requests start Jobs, and the switch gets only the one transfer that
   await untilJobsEnd();
 
   expect(await transfers()).toBe(1);
-  const { facts } = (await bench.upgradesOf('spring'))[0]!.status!;
-  expect(facts!.filter(({ type }) => /transfer-?started/i.test(type)).length).toBeLessThan(2);
+  const log = await readFile(join(bench.lab.dir, 'logs', `${namespace}.transfer.log`), 'utf8');
+  expect(log.match(/transfer ended/g)).toHaveLength(1);
+  expect(log.match(/no transfer to claim/g)).toHaveLength(3);
 });
 
 test('preflight names a missing broker class, component or flag', async () => {

@@ -47,7 +47,10 @@ describe('an image on Node 24', () => {
 
   beforeAll(async () => {
     const isCurrent = process.versions.node.startsWith('24.');
-    await copyNode(isCurrent ? process.execPath : await fromCondaForge('nodejs=24', 'node'), at('root'));
+    await copyNode(
+      isCurrent ? process.execPath : await fromCondaForge('nodejs=24', 'node'),
+      at('root'),
+    );
     await dockerArchive(at('root'), at('base.tar'));
     built = await image(['--base-archive', 'base.tar']);
     expect(built).toMatchObject({ code: 0, stderr: 'Wrote switchyard-image.tar\n' });
@@ -75,7 +78,10 @@ describe('an image on Node 24', () => {
   it('holds every function and the bridge, and runs as a user that is not root', () => {
     for (const name of ['bridge', ...FUNCTIONS.map((each) => each.name)])
       expect([name, existsSync(at('root', 'app', bundlePath(name)))]).toEqual([name, true]);
-    expect(config).toMatchObject({ User: '65532:65532', Env: expect.arrayContaining(['INHERITED=yes']) });
+    expect(config).toMatchObject({
+      User: '65532:65532',
+      Env: expect.arrayContaining(['INHERITED=yes']),
+    });
     expect(config.Entrypoint).toBeUndefined();
   });
 
@@ -101,7 +107,9 @@ describe('an image on Node 24', () => {
   it('is what the Containerfile describes', () => {
     const text = readFileSync('Containerfile', 'utf8');
     const copied = [...text.matchAll(/^COPY (\S+)/gm)].map(([, path]) => path!);
-    expect(IMAGE_CONTENT.filter((path) => !copied.some((each) => path.startsWith(each)))).toEqual([]);
+    expect(IMAGE_CONTENT.filter((path) => !copied.some((each) => path.startsWith(each)))).toEqual(
+      [],
+    );
     expect(text).toContain(`USER ${config.User}\n`);
     const options = config.Env.find((each: string) => each.startsWith('NODE_OPTIONS='));
     expect(text.replaceAll('"', '')).toContain(`ENV ${options}\n`);

@@ -80,7 +80,11 @@ async function installedBrokerClass(client: KubeClient): Promise<string | undefi
 }
 
 /** That Knative's own processes run. `wanted` is undefined when no configuration was read. */
-export function knativeChecks(client: KubeClient, { providerTaint }: Settings, wanted: BrokerClass | undefined): Checks {
+export function knativeChecks(
+  client: KubeClient,
+  { providerTaint }: Settings,
+  wanted: BrokerClass | undefined,
+): Checks {
   const check = async (title: string, component: Component): Promise<Result> => {
     const { namespace } = component;
     if (component !== BROKERS.Kafka && (await isStandIn(client)))

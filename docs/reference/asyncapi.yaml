@@ -1786,6 +1786,11 @@ channels:
           properties:
             reason:
               type: string
+            message:
+              type: string
+            altered:
+              type: string
+              description: Its kind and name.
             object:
               type: object
               properties:
@@ -1804,12 +1809,11 @@ channels:
                 - kind
                 - name
                 - uid
-            message:
-              type: string
           required:
             - reason
-            - object
             - message
+            - altered
+            - object
       dev.switchyard.trust.cleared.v1:
         name: dev.switchyard.trust.cleared.v1
         summary: The audit passes again.

@@ -41,6 +41,8 @@ test('a TrustBoundary is hinted to the audit for as long as it is missing', () =
 test('the policy is unsettled until its ledger is bound', () => {
   const unsettled = (metadata: object) => governanceKind(settings).unsettled!({ metadata });
   expect(unsettled(settings.policy)).toEqual(['binding']);
-  expect(unsettled({ ...settings.policy, annotations: { [ANNOTATION.ledgerUid]: 'u' } })).toEqual([]);
+  expect(unsettled({ ...settings.policy, annotations: { [ANNOTATION.ledgerUid]: 'u' } })).toEqual(
+    [],
+  );
   expect(unsettled(settings.ledger)).toEqual([]);
 });

@@ -41,7 +41,9 @@ describe('by default', () => {
 
   it('has a NetworkPolicy that selects each Pod', () => {
     for (const { metadata, spec } of ['Service', 'Deployment', 'JobSink'].flatMap(all)) {
-      const policy = all('NetworkPolicy').find((each) => each.metadata.namespace === metadata.namespace);
+      const policy = all('NetworkPolicy').find(
+        (each) => each.metadata.namespace === metadata.namespace,
+      );
       const { labels } = (spec.job?.spec ?? spec).template.metadata;
       expect(labels).toMatchObject(policy.spec.podSelector.matchLabels);
       const [{ namespaceSelector }] = policy.spec.ingress[0].from;
@@ -59,7 +61,10 @@ describe('by default', () => {
 describe('a production configuration', () => {
   const { all, one, template, scale, bridge } = synth({
     imagePullSecrets: ['pull'],
-    broker: { class: 'Kafka', kafka: { bootstrapServers: ['a:9092', 'b:9092'], authSecret: 'sasl' } },
+    broker: {
+      class: 'Kafka',
+      kafka: { bootstrapServers: ['a:9092', 'b:9092'], authSecret: 'sasl' },
+    },
     workloads: {
       defaults: { maxScale: 2, resources: { limits: { cpu: 2 } } },
       functions: { ledger: { minScale: 1, resources: { limits: { memory: '4Gi' } } } },

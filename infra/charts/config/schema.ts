@@ -102,7 +102,9 @@ export const configSchema = z.strictObject({
   providerTaint: z
     .boolean()
     .default(true)
-    .describe('Keep ordinary Pods off switches with a NoSchedule taint. Without it, Knative needs its flag `kubernetes.podspec-affinity`.'),
+    .describe(
+      'Keep ordinary Pods off switches with a NoSchedule taint. Without it, Knative needs its flag `kubernetes.podspec-affinity`.',
+    ),
   probeIntervalSeconds: between(1, 20)
     .default(10)
     .describe('How often each switch is read for identity and health.'),
