@@ -323,12 +323,12 @@ export function describeWorkloads(fence: Fence) {
     ['admin', relabel],
   );
 
-  it("lets Kubernetes' controllers turn the bridge's Deployment into a Pod", () =>
+  it("lets Kubernetes' controllers turn the bridge's Deployment into Pods", () =>
     eventually(async () => {
       const { items } = await fence.cluster.client.list(pods, {
         namespace: SYSTEM,
         labelSelector: `${LABEL.appName}=bridge`,
       });
-      expect(items.map(({ spec }) => spec?.serviceAccountName)).toEqual([bridge.name]);
+      expect(items.map(({ spec }) => spec?.serviceAccountName)).toEqual([bridge.name, bridge.name]);
     }));
 }
