@@ -64,8 +64,8 @@ export function etcdFlags(dataDir: string, ports: EtcdPorts, { etcd }: ServerFil
     // Writes still reach the operating system, so they survive all but a crash of the machine.
     'unsafe-no-fsync': true,
     // A lone member waits out one election before it serves.
-    'heartbeat-interval': 20,
-    'election-timeout': 200,
+    'heartbeat-interval': 100,
+    'election-timeout': 500,
     // The default keeps 100,000 writes in memory, and replays them at each start.
     'snapshot-count': 10_000,
     logger: 'zap',

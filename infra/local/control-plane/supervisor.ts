@@ -3,8 +3,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describeExit, startProcess, type Child } from '../processes/start-process.ts';
 import { FILE_NAMES, type Program, type Programs } from '../programs/programs.ts';
 
-/** Trades memory for CPU: by default, a fifth of the API server's time goes to collecting garbage. */
-const GOGC = '400';
+/**
+ * By default a fifth of the API server's time goes to collecting garbage. The others have so little
+ * to do that waking a second thread costs more than it gains.
+ */
+function goTuning(program: Program): NodeJS.ProcessEnv {
+  return { GOGC: '400', ...(program !== 'apiServer' && { GOMAXPROCS: '1' }) };
+}
 
 export interface Component {
   readonly program: Program;
@@ -14,7 +19,7 @@ export interface Component {
   readonly probe?: () => Promise<unknown>;
 }
 
-const PROBE_INTERVAL_MS = 50;
+const PROBE_INTERVAL_MS = 200;
 const START_TIMEOUT_MS = 180_000;
 const ETCD_GRACE_MS = 1500;
 
@@ -43,7 +48,7 @@ export class Supervisor {
       command: this.#programs[program],
       args,
       // The user's ETCD_* and proxy variables would override our flags. PATH serves wrappers.
-      env: { PATH: process.env.PATH, HOME: process.env.HOME, GOGC, ...env },
+      env: { PATH: process.env.PATH, HOME: process.env.HOME, ...goTuning(program), ...env },
       logFile: join(this.#logs, `${name}.log`),
     });
     this.#children.set(program, child);
