@@ -11,7 +11,7 @@ import { IMAGE_CONTENT } from '../infra/image/app-files.ts';
 import { bundlePath } from '../infra/image/layout.ts';
 import { useCleanup } from './support/cleanup.ts';
 import { useCli } from './support/cli-process.ts';
-import { fromCondaForge } from './support/conda-forge.ts';
+import { fromCondaForge } from './support/programs.ts';
 import { INSTALL_TIMEOUT_MS } from './support/control-plane.ts';
 import { copyNode, dockerArchive } from './support/node-base.ts';
 import { findOras } from './support/oras.ts';

@@ -167,7 +167,7 @@ describe('a campaign', () => {
       ),
     );
     expect(await bench.kubectl('get', 'xerollout')).toMatch(
-      /PHASE +VERSION +TARGETS +SUCCEEDED.*\nspring +Succeeded +17\.15\.\S+ +2 +2 +0/,
+      /PHASE +VERSION +PROGRESS +RUNNING.*\nspring +Succeeded +17\.15\.\S+ +2\/2 +0/,
     );
     expect(await bench.kubectl('get', 'xeupgrade')).toMatch(/ berlin-01 +Succeeded +Settled /);
   });

@@ -11,7 +11,7 @@ import { startEventSink, type EventSink, type SunkEvent } from './support/event-
 import { eventually } from './support/eventually.ts';
 import { useLab } from './support/lab.ts';
 import { manual } from './support/manual.ts';
-import { promtool } from './support/promtool.ts';
+import { findPromtool } from './support/promtool.ts';
 
 const TRACE = '4bf92f3577b34da6a3ce929d0e0e4736';
 const CHANGES = ['ciscodevice', 'node', 'rolebinding', 'lease'];
@@ -225,6 +225,7 @@ describe('the metrics of two replicas', () => {
   });
 
   it("pass promtool's lint, and include all that the example alerts read", async () => {
+    const promtool = await findPromtool();
     const texts = await scrape();
     for (const text of texts) promtool(['check', 'metrics'], text);
     const rules = 'examples/monitoring/alerts.yaml';

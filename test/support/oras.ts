@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { fromCondaForge, onPath } from './conda-forge.ts';
+import { fromCondaForge, onPath } from './programs.ts';
 import { REGISTRY_LOGIN } from './registry.ts';
 
 const run = promisify(execFile);

@@ -1,10 +1,10 @@
 import { execFileSync } from 'node:child_process';
-import { executablesNamed } from '../../infra/local/programs/search-path.ts';
 import { PACKAGE_ROOT } from '../../shared/package/root.ts';
+import { fromDebian, onPath } from './programs.ts';
 
-/** Throws with promtool's output if it finds fault. */
-export function promtool(args: string[], input?: string) {
-  const [command] = executablesNamed('promtool', process.env.PATH);
-  if (!command) throw new Error('This test needs promtool on PATH: apt-get install prometheus');
-  return execFileSync(command, args, { cwd: PACKAGE_ROOT, input, encoding: 'utf8' });
+/** Gives a way to run promtool, which throws with its output if it finds fault. */
+export async function findPromtool() {
+  const command = onPath('promtool') ?? (await fromDebian('prometheus', 'promtool'));
+  return (args: string[], input?: string) =>
+    execFileSync(command, args, { cwd: PACKAGE_ROOT, input, encoding: 'utf8' });
 }

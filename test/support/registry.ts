@@ -5,7 +5,9 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { freePort, retryOnPortClash } from '../../infra/local/processes/free-port.ts';
 import { describeExit, startProcess } from '../../infra/local/processes/start-process.ts';
-import { executablesNamed } from '../../infra/local/programs/search-path.ts';
+import { fromDebian, onPath } from './programs.ts';
+
+const PROGRAM = 'docker-registry';
 
 export const REGISTRY_LOGIN = { username: 'publisher', password: 'correct-horse' };
 /** The password above; the registry takes bcrypt only. */
@@ -20,10 +22,7 @@ export interface RegistryOptions {
 
 /** Debian's docker-registry on a free loopback port, with storage of its own. */
 export async function startRegistry({ login = false, tls }: RegistryOptions = {}) {
-  const [command] = executablesNamed('docker-registry', process.env.PATH);
-  if (!command) {
-    throw new Error('This test needs docker-registry on PATH: apt-get install docker-registry');
-  }
+  const command = onPath(PROGRAM) ?? (await fromDebian(PROGRAM, PROGRAM));
   const dir = await mkdtemp(join(tmpdir(), 'switchyard-registry-'));
   const write = async (name: string, content: string) => {
     await writeFile(join(dir, name), content);
@@ -46,7 +45,7 @@ export async function startRegistry({ login = false, tls }: RegistryOptions = {}
       auth: login ? { htpasswd: { realm: 'test', path: users } } : undefined,
     };
     const child = startProcess({
-      name: 'docker-registry',
+      name: PROGRAM,
       command,
       args: ['serve', await write('config.yaml', JSON.stringify(config))],
       // It reads every REGISTRY_ variable as configuration.
