@@ -20,7 +20,11 @@ beforeAll(() =>
     gnoi: { enableSoftwareUpgrade: true, pollIntervalSeconds: 2 },
     topology: {
       workerAccounts: { networkManagement: { accessMode: 'readWrite' } },
-      policy: { requiredTopologyKeys: TOPOLOGY, projectedTopologyKeys: TOPOLOGY },
+      policy: {
+        requiredTopologyKeys: TOPOLOGY,
+        projectedTopologyKeys: TOPOLOGY,
+        domainMaxUnavailable: { [LABEL.site]: 1 },
+      },
     },
     workloads: { defaults: { scaleDownDelaySeconds: 0, resources: { requests: { cpu: '10m' } } } },
     subscriptions: [
