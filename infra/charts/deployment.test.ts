@@ -105,6 +105,7 @@ test.each([
   [{}, 'image: is missing; build one with switchyard image'],
   [{ image: '' }, 'image: give an image reference'],
   [{ image: 'https://registry.example.com/yard' }, 'image: give an image reference'],
+  [{ image: 'example.com/y:1' }, 'image: give an image reference'],
   [{ image: 'example.com/Yard:1' }, 'image: give an image reference'],
   [{ image: 'example.com/yard@sha256:abc' }, 'image: give an image reference'],
   [{ image, broker: { class: 'kafka' } }, 'must be one of: MTChannelBasedBroker, Kafka'],

@@ -22,7 +22,11 @@ function tryParse(text: string): ImageReference | undefined {
   const path = hasHost ? rest : [first, ...rest];
   if (!HOST.test(registry) || !path.every((part) => PATH_PART.test(part))) return undefined;
   if (registry === DEFAULT_REGISTRY && path.length === 1) path.unshift('library');
-  return { registry, repository: path.join('/'), tag, digest };
+  const repository = path.join('/');
+  // Knative's webhook refuses any other length.
+  return repository.length >= 2 && repository.length <= 255
+    ? { registry, repository, tag, digest }
+    : undefined;
 }
 
 export function isImageReference(text: string): boolean {

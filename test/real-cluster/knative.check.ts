@@ -56,6 +56,8 @@ test('a second apply has no diff, client-side or server-side', async () => {
   const lines = (await cluster.run('apply', '-f', cluster.manifests)).trim().split('\n');
   // kubectl calls every PodDisruptionBudget configured, changed or not.
   expect(lines.filter((line) => !/^poddisruptionbudget| unchanged$/.test(line))).toEqual([]);
+  // The first server-side apply rewrites kubectl's own annotation.
+  await cluster.run('apply', '--server-side', '-f', cluster.manifests);
   expect(await cluster.run('diff', '--server-side', '-f', cluster.manifests)).toBe('');
   expect(await revisions()).toBe(before);
 });

@@ -14,6 +14,7 @@ export async function dockerArchive(root: string, file: string, platform: object
     architecture: process.arch === 'x64' ? 'amd64' : process.arch,
     ...platform,
     config: { Env: ['PATH=/bin', 'INHERITED=yes'], Entrypoint: ['absent'] },
+    history: [{ created_by: 'the test' }],
     rootfs: { type: 'layers', diff_ids: [(await layerAt(join(dir, 'layer.tar'))).digest] },
   };
   await writeFile(join(dir, 'config.json'), JSON.stringify(config));
