@@ -2,8 +2,8 @@ import { findCondition, isTrue } from '../../shared/conditions/conditions.ts';
 import { TAINT } from '../../shared/resources/names.ts';
 import { isWorkload, PROGRESS_CONDITION } from '../../shared/workloads/pods.ts';
 import { APP_ID, emptySwitch, hostedPod, later, NOW, UID } from '../../test/support/hosted-pods.ts';
-import { orphansAmong, planPods } from './decide.ts';
-import { freeHold, owesSave, takeHold } from './hold.ts';
+import { installsInTurn, namespacesOfStrays, orphansAmong, planPods } from './decide.ts';
+import { freeHold, overdueHold, owesSave, takeHold } from './hold.ts';
 import { afterRequests } from './outcome.ts';
 
 const NONE = 'none';
@@ -233,4 +233,54 @@ it('owes a save only for a while, and only if nothing was unsaved, whoever takes
   expect([owesSave(inherited, later(599)), owesSave(inherited, later(600))]).toEqual([true, false]);
   expect(owesSave(take(free, 'first', true, NOW), NOW)).toBe(false);
   expect(owesSave(freeHold(inherited)[0].object, later(501))).toBe(false);
+});
+
+it('looks for the Pod of a stray application in its namespace, whatever its Node', () => {
+  const app = (id, podUID, podNamespace) => ({ id, podUID, podNamespace, state: 'RUNNING' });
+  const apps = [app('here', UID, 'open'), app('a', 'x', 'other'), app('b', 'y', 'other'), app('c')];
+  expect(namespacesOfStrays(apps, [hostedPod()])).toEqual(['other']);
+});
+
+it('gives every install its turn to go first', () => {
+  const tasks = ['a', 'b', 'c'].map((id) => ({ id, step: 'install' }));
+  const firsts = [0, 60, 120].map(
+    (seconds) => installsInTurn([{ id: 'd', step: 'stop' }, ...tasks], later(seconds))[0].id,
+  );
+  expect(firsts.sort()).toEqual(['a', 'b', 'c']);
+  expect([installsInTurn(tasks, NOW).length, installsInTurn([], NOW)]).toEqual([3, []]);
+});
+
+it("lets a DaemonSet's application be on an adopted Node, and never installs it again", () => {
+  const ownerReferences = [{ kind: 'DaemonSet', controller: true }];
+  const life = new Life(hostedPod({ metadata: { ownerReferences } }));
+  expect([life.steps('RUNNING', 'RUNNING'), isTrue(life.pod, 'Ready')]).toEqual(['- -', true]);
+  expect([life.see(NONE), life.pod.status.reason]).toEqual(['-', 'DaemonSetNotHosted']);
+});
+
+it('lets an adopted Pod succeed that it would have refused', () => {
+  const life = new Life(hostedPod({ restartPolicy: 'Never', container: { command: ['job'] } }));
+  life.steps('RUNNING', 'STOPPED', NONE);
+  expect(life.pod.status.phase).toBe('Succeeded');
+});
+
+it('keeps a container that has ended so when its Pod is refused', () => {
+  const containers = ['done', 'late'].map((name) => ({ name, image: 'flash:/app.tar' }));
+  const life = new Life(hostedPod({ restartPolicy: 'Never', containers }));
+  life.steps(NONE, 'RUNNING', 'STOPPED');
+  life.pod.status = afterRequests(life.pod, { reason: 'PackageMissing', message: '' }, NOW).status;
+  life.see(NONE);
+  expect(life.pod.status).toMatchObject({
+    phase: 'Failed',
+    containerStatuses: [
+      { state: { terminated: { reason: 'Completed' } } },
+      { state: { waiting: { reason: 'PackageMissing' } } },
+    ],
+  });
+});
+
+it('names a worker that has held the Lease for longer than any visit', () => {
+  const worker = { name: 'lost', uid: 'u' };
+  const [{ object: lease }] = takeHold({ metadata: {}, spec: {} }, worker, false, NOW);
+  expect(overdueHold(lease, worker, later(299))).toBeUndefined();
+  expect(overdueHold(lease, worker, later(300))?.message).toContain('Pod lost');
 });

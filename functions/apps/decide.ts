@@ -37,6 +37,10 @@ const FULL: Cause = {
   reason: 'TooManyPods',
   message: "The switch has as many Pods as it may. Move one away, or raise the device's maxPods.",
 };
+const ADOPTED: Cause = { reason: 'Adopted', message: 'The switch had this Pod already.' };
+
+/** Longer than the wait between two hints, so that no turn passes unseen. */
+const TURN_MS = 60_000;
 
 /** Oldest first, so that they take the free places in that order. */
 export function planPods(state: SwitchState, now: Date): PodPlan[] {
@@ -51,6 +55,22 @@ export function planPods(state: SwitchState, now: Date): PodPlan[] {
     if (!begun && plan.tasks.length > 0) free--;
     return plan;
   });
+}
+
+/**
+ * A switch takes one install at a time, so the first place goes round. Otherwise a package that
+ * never installs would keep out every later one.
+ */
+export function installsInTurn(tasks: readonly Task[], now: Date): Task[] {
+  const installs = tasks.filter(({ step }) => step === 'install');
+  const first = Math.floor(now.getTime() / TURN_MS) % installs.length;
+  return [...installs.slice(first), ...installs.slice(0, first)];
+}
+
+/** Where to look for the Pods of what may be orphans. A stack enrolled twice has two Nodes. */
+export function namespacesOfStrays(apps: readonly HostedApp[], bound: readonly Pod[]): string[] {
+  const strays = new Set(orphansAmong(apps, bound).map(({ id }) => id));
+  return [...new Set(apps.flatMap((app) => (strays.has(app.id) && app.podNamespace) || []))];
 }
 
 /** Applications that we installed for Pods that are gone. The Pods must be read after the switch. */
@@ -139,11 +159,15 @@ function sightingsOf(pod: Pod, { apps }: SwitchState, now: Date): Sighting[] {
   });
 }
 
-/** Each Pod is judged once. One that the switch runs already, as on an adopted Node, is let be. */
+/** Each Pod is judged once. One that the switch has already, as on an adopted Node, only once it has left. */
 function judge(pod: Pod, state: SwitchState, clean: boolean, now: Date): PodStatus {
   const status = pod.status ?? {};
-  if (conditionIn(status, ACCEPTED_CONDITION)) return status;
-  const refusal = clean ? refusalOf(pod, state) : undefined;
+  const verdict = conditionIn(status, ACCEPTED_CONDITION);
+  if (verdict && verdict.reason !== ADOPTED.reason) return status;
+  if (!clean)
+    return withCondition(status, { type: ACCEPTED_CONDITION, holds: true, ...ADOPTED }, now);
+  if (verdict && status.containerStatuses?.every(({ state }) => state?.terminated)) return status;
+  const refusal = refusalOf(pod, state);
   return refusal
     ? withRefusal(status, refusal, now)
     : withCondition(status, { type: ACCEPTED_CONDITION, holds: true, ...acceptanceOf(pod) }, now);
@@ -174,10 +198,15 @@ function phaseOf(pod: Pod, judged: PodStatus, courses: Course[], clean: boolean)
   return allBegan && !pod.metadata.deletionTimestamp ? 'Running' : phase;
 }
 
-/** The containers of a refused Pod never ran, and show why. */
+/** The containers of a refused Pod show why. The API server lets none that has ended wait again. */
 function shown({ status }: Course, judged: PodStatus): Course['status'] {
   const { reason, message } = judged;
-  return isTurnedAway(judged) ? { ...status, state: { waiting: { reason, message } } } : status;
+  const ended = judged.containerStatuses?.some(
+    ({ name, state }) => name === status.name && state?.terminated,
+  );
+  return isTurnedAway(judged) && !ended
+    ? { ...status, state: { waiting: { reason, message } } }
+    : status;
 }
 
 function readiness(pod: Pod, status: PodStatus, now: Date): PodStatus {

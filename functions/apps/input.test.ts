@@ -1,10 +1,12 @@
+import { causeOf } from '../../shared/conditions/blocked.ts';
 import { appConfiguration } from '../../shared/devices/app-hosting-requests.ts';
 import { DeviceFault } from '../../shared/devices/fault.ts';
+import { ApiError } from '../../shared/kube/errors.ts';
 import { emptySwitch, hostedPod } from '../../test/support/hosted-pods.ts';
 import { resolveEnvironment } from './environment.ts';
 import { networkOf } from './network.ts';
 import { acceptanceOf, refusalOf } from './refusal.ts';
-import { explain } from './requests.ts';
+import { explain, explainDenial } from './requests.ts';
 import { inUnits } from './resources.ts';
 
 const refusal = (spec) => refusalOf(hostedPod(spec), emptySwitch());
@@ -128,6 +130,12 @@ describe('the environment', () => {
     expect(resolve({ env: [key('S', { name: 'here', key: 'other' })] })).rejects.toThrow(
       'has no key "other"',
     ));
+
+  it('waits for the right to read a Secret, and leaves other failures to a retry', () => {
+    const cause = (status) => causeOf(explainDenial(new ApiError(status, '', 'no'), 'Secret s'));
+    expect(cause(403).message).toContain('may not read Secret s');
+    expect(() => cause(500)).toThrow(ApiError);
+  });
 
   it("keeps the switch's words out of a fault where they may quote a Secret", () => {
     const fault = new DeviceFault('RequestRejected', 'refused hunter2');

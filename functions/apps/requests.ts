@@ -9,6 +9,7 @@ import {
 import type { HostedApp } from '../../shared/devices/app-hosting.ts';
 import { DeviceFault } from '../../shared/devices/fault.ts';
 import type { RestconfClient } from '../../shared/devices/restconf.ts';
+import { hasStatus } from '../../shared/kube/errors.ts';
 import { configMaps, secrets } from '../../shared/kube/kinds.ts';
 import type { View } from '../../shared/runtime/view.ts';
 import { resolveEnvironment, usesSecrets, type DataReader } from './environment.ts';
@@ -74,14 +75,25 @@ export class Requests {
         );
       }
       const key = { namespace, name };
-      const found = await (kind === 'Secret'
-        ? this.#view.get(secrets, key)
-        : this.#view.get(configMaps, key));
+      const reading =
+        kind === 'Secret' ? this.#view.get(secrets, key) : this.#view.get(configMaps, key);
+      const found = await reading.catch((error: unknown) => {
+        throw explainDenial(error, `${kind} ${name}`);
+      });
       const decode = (value: string): string =>
         kind === 'Secret' ? Buffer.from(value, 'base64').toString() : value;
       return found && new Map(Object.entries(found.data ?? {}).map(([k, v]) => [k, decode(v)]));
     };
   }
+}
+
+/** A namespace without our binding holds up its own Pod, and not the whole switch. */
+export function explainDenial(error: unknown, object: string): unknown {
+  if (!hasStatus(error, 403)) return error;
+  return new Blocked(
+    'CreateContainerConfigError',
+    `The app worker may not read ${object}. If this lasts, check the access function, which binds it in the Pod's namespace.`,
+  );
 }
 
 /** A switch may repeat an application's options in any refusal, in whatever form. */

@@ -1,4 +1,4 @@
-import { causeOf } from '../../shared/conditions/blocked.ts';
+import { blockedBy, causeOf } from '../../shared/conditions/blocked.ts';
 import type { Cause } from '../../shared/conditions/conditions.ts';
 import { saveConfig } from '../../shared/devices/ios-xe.ts';
 import { isBoundNode, mutationLeaseKey, nodeNameOf } from '../../shared/fleet/binding.ts';
@@ -10,8 +10,14 @@ import type { View } from '../../shared/runtime/view.ts';
 import type { Write } from '../../shared/runtime/writes.ts';
 import { appsHolding } from '../../shared/workloads/hold.ts';
 import { hasEnded, podsOn } from '../../shared/workloads/pods.ts';
-import { orphansAmong, planPods, type PodPlan } from './decide.ts';
-import { freeHold, heldByAnother, owesSave, takeHold } from './hold.ts';
+import {
+  installsInTurn,
+  namespacesOfStrays,
+  orphansAmong,
+  planPods,
+  type PodPlan,
+} from './decide.ts';
+import { freeHold, heldByAnother, overdueHold, owesSave, takeHold } from './hold.ts';
 import { afterRequests } from './outcome.ts';
 import { readSwitch, type Reading } from './read.ts';
 import type { RecentRequests } from './recent-requests.ts';
@@ -49,7 +55,10 @@ export async function visitSwitch(
   if (lease && holder && holder.uid !== context.pod.uid) {
     const rival = await view.get(pods, { namespace, name: holder.name });
     const mayWake = rival?.metadata.uid === holder.uid && !hasEnded(rival);
-    return mayWake ? [] : takeHold(lease, context.pod, true, new Date());
+    if (!mayWake) return takeHold(lease, context.pod, true, new Date());
+    const overdue = overdueHold(lease, holder, new Date());
+    if (overdue) await warn(context, nodes, node, overdue);
+    return [];
   }
   const reading = await readSwitch(device, node, (secret) =>
     view.get(secrets, { namespace, name: secret }),
@@ -88,23 +97,43 @@ class Visit {
         pod: await this.#report(plan.pod, plan.status),
       })),
     );
-    const tasks = [...plans.flatMap((plan) => plan.tasks), ...(await this.#orphans())];
+    const orphans = await this.#orphans();
+    const tasks = [...plans.flatMap((plan) => plan.tasks), ...orphans];
     const requests = await this.#prepare(tasks);
     const edits = [...requests.keys()].some(editsConfiguration);
     if (edits && session && lease && !lease.spec?.holderIdentity)
       return takeHold(lease, this.#context.pod, session.unsaved, new Date());
 
-    for (const [task, request] of requests) await this.#send(task, request);
+    for (const task of tasks) if (task.step !== 'install') await this.#send(task, requests);
     if (lease && appsHolding(lease)) await this.#endHold(lease, edits);
+    // Last, since a copy takes minutes, in which the save and the other steps should not wait.
+    for (const task of installsInTurn(tasks, new Date())) await this.#send(task, requests);
     await Promise.all(plans.map((plan) => this.#conclude(plan)));
+    await this.#concludeOrphans(orphans);
     return [];
   }
 
   async #orphans(): Promise<Task[]> {
-    const { apps, node, pods: earlier } = this.#occasion.state;
-    if (orphansAmong(apps, earlier).length === 0) return [];
-    const { items } = await this.#context.client.list(pods, podsOn(node.metadata.name));
-    return orphansAmong(apps, items);
+    const { apps, pods: bound } = this.#occasion.state;
+    const lists = await Promise.all(
+      namespacesOfStrays(apps, bound).map((namespace) =>
+        this.#context.client.list(pods, { namespace }),
+      ),
+    );
+    return orphansAmong(apps, [...bound, ...lists.flatMap(({ items }) => items)]);
+  }
+
+  /** An orphan that still runs shows no change, so only a failed delivery brings another look. */
+  async #concludeOrphans(orphans: readonly Task[]): Promise<void> {
+    let unstopped: Cause | undefined;
+    for (const task of orphans) {
+      const fault = this.#faults.get(task);
+      if (!fault) continue;
+      const message = `${task.id} has outlived its Pod, and is not removed yet. ${fault.message}`;
+      await warn(this.#context, nodes, this.#occasion.state.node, { ...fault, message });
+      if (task.step === 'stop') unstopped = fault;
+    }
+    if (unstopped) throw blockedBy(unstopped);
   }
 
   /** Leaves out what was sent a moment ago, and what is blocked. */
@@ -124,7 +153,9 @@ class Visit {
     return requests;
   }
 
-  async #send(task: Task, request: Request): Promise<void> {
+  async #send(task: Task, requests: ReadonlyMap<Task, Request>): Promise<void> {
+    const request = requests.get(task);
+    if (!request) return;
     const { recent, state, lease, session } = this.#occasion;
     const { log, stopping } = this.#context;
     if (!session || stopping.aborted || (task.step === 'install' && this.#isInstalling())) return;

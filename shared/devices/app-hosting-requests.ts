@@ -1,7 +1,7 @@
 import { Blocked } from '../conditions/blocked.ts';
 import { shortDigestOf } from '../hashing/digest.ts';
 import { APP_CONFIG_PATH } from './app-hosting-models.ts';
-import { OWNER_OPTION, POD_UID_LABEL } from './app-hosting.ts';
+import { OWNER_OPTION, POD_NAMESPACE_LABEL, POD_UID_LABEL } from './app-hosting.ts';
 import { DeviceFault } from './fault.ts';
 import { quoted } from './remote-text.ts';
 import { member, type RestconfClient } from './restconf.ts';
@@ -88,8 +88,8 @@ export function appConfiguration(app: AppDefinition): object {
   const options = [
     OWNER_OPTION,
     `--label ${POD_UID_LABEL}=${owner.uid}`,
-    `--label io.kubernetes.pod.namespace=${owner.namespace}`,
-    // Only the UID is read back, so a long name may be cut.
+    `--label ${POD_NAMESPACE_LABEL}=${owner.namespace}`,
+    // The name is never read back, so a long one may be cut.
     `--label io.kubernetes.pod.name=${owner.name}`.slice(0, MAX_OPTION_LENGTH),
     `--label io.kubernetes.container.name=${owner.container}`,
     ...environmentOptions(environment),

@@ -10,7 +10,13 @@ import {
   installApp,
   unconfigureApp,
 } from './app-hosting-requests.ts';
-import { appIdOf, OWNER_OPTION, POD_UID_LABEL, readAppInventory } from './app-hosting.ts';
+import {
+  appIdOf,
+  OWNER_OPTION,
+  POD_NAMESPACE_LABEL,
+  POD_UID_LABEL,
+  readAppInventory,
+} from './app-hosting.ts';
 import { RestconfClient } from './restconf.ts';
 
 let bench: Bench;
@@ -47,14 +53,16 @@ it('proves an application ours only by whole options and a matching id', async (
       },
     });
   const uidLabel = `--label ${POD_UID_LABEL}=${UID}`;
+  const labels = [uidLabel, `--label ${POD_NAMESPACE_LABEL}=open`];
   await configureApp(client, ours);
-  await configure(appIdOf(UID, 1), uidLabel);
-  await configure(appIdOf(UID, 2), uidLabel, `-e A='${OWNER_OPTION}'`);
-  await configure('copied', uidLabel, OWNER_OPTION);
+  await configure(appIdOf(UID, 1), ...labels);
+  await configure(appIdOf(UID, 2), ...labels, `-e A='${OWNER_OPTION}'`);
+  await configure(appIdOf(UID, 3), uidLabel, `--label ${POD_NAMESPACE_LABEL}=../x`, OWNER_OPTION);
+  await configure('copied', ...labels, OWNER_OPTION);
   const inventory = await readAppInventory(client);
-  expect(inventory).toHaveLength(5);
+  expect(inventory).toHaveLength(6);
   expect(inventory.filter(({ podUID }) => podUID)).toMatchObject([
-    { id: APP_ID, staticAddress: '192.0.2.2' },
+    { id: APP_ID, podNamespace: 'open', staticAddress: '192.0.2.2' },
   ]);
   await unconfigureApp(client, 'already/gone');
 });

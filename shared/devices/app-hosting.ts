@@ -20,6 +20,7 @@ export interface HostedApp {
   state?: string;
   /** Only for an application that we installed. */
   podUID?: string;
+  podNamespace?: string;
   configured: boolean;
   /** Its configuration attaches it to a network. */
   networked?: boolean;
@@ -37,6 +38,7 @@ export interface AppCapacity {
 }
 
 export const POD_UID_LABEL = 'io.kubernetes.pod.uid';
+export const POD_NAMESPACE_LABEL = 'io.kubernetes.pod.namespace';
 /** Tells our applications from those of Cisco Virtual Kubelet, which have the same ids and labels. */
 export const OWNER_OPTION = '--label dev.switchyard.installed=true';
 
@@ -89,7 +91,7 @@ function fromConfig(entry: ConfigEntry): HostedApp {
   return {
     id,
     configured: true,
-    podUID: provenPodUID(id, options),
+    ...provenPod(id, options),
     networked: network !== undefined,
     staticAddress: [
       network?.['management-guest-ip-address'],
@@ -121,11 +123,17 @@ function isAssigned(address: string | undefined): boolean {
 }
 
 /** Whole lines only, so that a label quoted inside another option proves nothing. */
-function provenPodUID(id: string, options: readonly string[]): string | undefined {
-  const prefix = `--label ${POD_UID_LABEL}=`;
-  const uid = options.find((line) => line.startsWith(prefix))?.slice(prefix.length);
-  if (!uid || !options.includes(OWNER_OPTION)) return undefined;
-  return isPodApp({ id }) && id === appIdOf(uid, Number(id[6])) ? uid : undefined;
+function provenPod(
+  id: string,
+  options: readonly string[],
+): Pick<HostedApp, 'podUID' | 'podNamespace'> {
+  const [podUID, podNamespace] = [POD_UID_LABEL, POD_NAMESPACE_LABEL].map((key) => {
+    const prefix = `--label ${key}=`;
+    const value = options.find((line) => line.startsWith(prefix))?.slice(prefix.length);
+    return value?.match(/^[a-z\d-]{1,63}$/)?.[0];
+  });
+  if (!podUID || !podNamespace || !options.includes(OWNER_OPTION)) return {};
+  return isPodApp({ id }) && id === appIdOf(podUID, Number(id[6])) ? { podUID, podNamespace } : {};
 }
 
 async function read<T>(client: RestconfClient, path: string, schema: z.ZodType<T>): Promise<T> {
