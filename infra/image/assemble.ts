@@ -81,7 +81,9 @@ function configOf(base: ImageConfig, nodeFolder: string, layerDigest: string): o
       Cmd: ['node', `${IMAGE_ROOT}/${bundlePath('bridge')}`],
     },
     // Buildah refuses to build on an image whose history lacks an entry for a layer.
-    history: [...base.rootfs.diff_ids.map(() => 'the base image'), 'switchyard image'].map((step) => ({ created_by: step })),
+    history: [...base.rootfs.diff_ids.map(() => 'the base image'), 'switchyard image'].map(
+      (step) => ({ created_by: step }),
+    ),
     rootfs: { type: 'layers', diff_ids: [...base.rootfs.diff_ids, layerDigest] },
   };
 }

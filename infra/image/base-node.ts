@@ -32,7 +32,10 @@ export async function unpackNode({ layers }: Base, dir: string): Promise<BaseNod
     const [name, linked] = [posix.basename(path), posix.basename(entry.linkpath ?? '')];
     if (linked === name || (entry.type !== 'File' && !linked)) return;
     rmSync(join(dir, name), { force: true });
-    if (linked) return symlinkSync(linked, join(dir, name));
+    if (linked) {
+      symlinkSync(linked, join(dir, name));
+      return;
+    }
     const file = createWriteStream('', { fd: openSync(join(dir, name), 'wx', 0o700) });
     writes.push(finished(entry.pipe(file)));
   };

@@ -23,6 +23,11 @@ const LOOPBACK_HOST = /^(localhost|127(\.\d+){3}|\[::1\])(:\d+)?$/;
 const tokenSchema = z.object({ token: z.string().optional(), access_token: z.string().optional() });
 const errorsSchema = z.object({ errors: z.array(z.object({ message: z.string() })) });
 
+/** The error of fetch itself says only that it failed. */
+function socketErrorOf(error: unknown): NodeJS.ErrnoException | undefined {
+  return (error as { cause?: NodeJS.ErrnoException } | undefined)?.cause;
+}
+
 /** Requests to one repository, which answer the registry's challenge to log in. */
 export class RegistrySession {
   readonly #reference: ImageReference;
@@ -62,7 +67,7 @@ export class RegistrySession {
     try {
       return await this.#fetch(url, request, authorization);
     } catch (error) {
-      const { code = '' } = ((error as Error).cause ?? {}) as NodeJS.ErrnoException;
+      const { code = '' } = socketErrorOf((error as Error).cause) ?? {};
       const lacksTls = /^ERR_SSL_(WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG)$/.test(code);
       if (!lacksTls || typeof target !== 'string') throw error;
       if (!LOOPBACK_HOST.test(url.host))
@@ -79,14 +84,13 @@ export class RegistrySession {
     try {
       return await fetch(url, { ...request, headers, signal: this.#access.signal });
     } catch (error) {
-      const { cause } = error as { cause?: NodeJS.ErrnoException };
+      const cause = socketErrorOf(error);
       if (!cause) throw error;
       const fix = /CERT|SIGNATURE/.test(cause.code ?? '')
         ? "name its authority's certificate in NODE_EXTRA_CA_CERTS"
         : 'check its name and the network';
-      // eslint-disable-next-line preserve-caught-error -- fetch's own error says only that it failed
       throw new Error(`${url.host} cannot be reached (${cause.code ?? cause.message}); ${fix}`, {
-        cause,
+        cause: error,
       });
     }
   }

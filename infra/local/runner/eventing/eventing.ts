@@ -157,7 +157,7 @@ class Eventing implements Directory {
       const message = `There is no Broker "${spec.broker}" in ${namespace}. Apply it.`;
       throw new Problem('BrokerDoesNotExist', message);
     }
-    const waitMs = Date.parse(metadata.creationTimestamp ?? '') + this.#triggerDelayMs - Date.now();
+    const waitMs = Date.parse(metadata.creationTimestamp) + this.#triggerDelayMs - Date.now();
     if (this.#triggerDelayMs > 0 && waitMs > 0) {
       setTimeout(() => this.#routing.add('routes'), waitMs + 1).unref();
       throw new Problem('SubscriberNotReady', 'The subscriber is starting. Wait.');
