@@ -1,5 +1,5 @@
 // Run by the image's own Node, with the folder that is or will be IMAGE_ROOT as its argument.
-import { readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { COMPILE_CACHE, FUNCTION_BUNDLES, IMAGE_ROOT } from '../layout.ts';
 import { nodeModule } from './node-module.ts';
@@ -35,5 +35,8 @@ for (const name of readdirSync(join(root, FUNCTION_BUNDLES)).sort()) {
   });
 }
 flushCompileCache();
-renameSync(getCompileCacheDir() ?? '', join(root, COMPILE_CACHE));
+const cache = join(root, COMPILE_CACHE);
+renameSync(getCompileCacheDir() ?? '', cache);
+// Node lets only their writer read them, and the image runs as another user.
+for (const name of readdirSync(cache)) chmodSync(join(cache, name), 0o644);
 rmSync(scratch, { recursive: true });
