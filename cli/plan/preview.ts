@@ -14,6 +14,7 @@ import type { PlannedTarget } from '../../shared/resources/upgrade-fields.ts';
 import { View } from '../../shared/runtime/view.ts';
 import { findPolicies, OURS, readDeployed } from '../installation/find.ts';
 import type { RolloutManifest } from './manifest.ts';
+import { readPodObstacles, type PodObstacles } from './workloads.ts';
 
 export interface Preview {
   readonly name: string;
@@ -35,6 +36,8 @@ export interface Preview {
   readonly assumptions: readonly string[];
 }
 
+const PODS_UNREAD =
+  'No Pod is in the way. You may not list Pods or their owners, so none was looked at.';
 const NOTHING = { targets: [], exclusions: [], assumptions: [] };
 
 export async function previewOn(client: KubeClient, manifest: RolloutManifest): Promise<Preview> {
@@ -51,9 +54,10 @@ export async function previewOn(client: KubeClient, manifest: RolloutManifest): 
     throw new Error(`Put the rollout in a device namespace: ${deviceNamespaces.join(', ')}.`);
 
   const view = new View(client);
-  const [reading, members, invalid] = await Promise.all([
+  const [reading, members, obstacles, invalid] = await Promise.all([
     readPolicy(view, settings),
     readMembers(view, settings),
+    readPodObstacles(view, settings, manifest.plan),
     schemaRefusal(client, namespace, manifest),
   ]);
   const refused = (problem: string): Preview => ({
@@ -76,7 +80,7 @@ export async function previewOn(client: KubeClient, manifest: RolloutManifest): 
   return preview(
     { metadata, spec: { plan: manifest.plan, control: { revision: 0 }, recoveries: [] } },
     reading,
-    members,
+    { members, obstacles },
     now,
   );
 }
@@ -110,7 +114,7 @@ async function schemaRefusal(
 export function preview(
   rollout: Rollout,
   authority: Pick<Authority, 'policy' | 'policyObject'>,
-  members: readonly Member[],
+  { members, obstacles }: { members: readonly Member[]; obstacles?: PodObstacles },
   now: Date,
 ): Preview {
   const { plan } = rollout.spec;
@@ -137,7 +141,9 @@ export function preview(
     const exclusion = target
       ? (protectionOver(metadata.labels, policy) ??
         unhealthiness(member, effectiveLimits(rollout, policy).freshnessSeconds, now) ??
-        (current ? { reason: 'AlreadyOnVersion', message: 'It will not be rebooted.' } : undefined))
+        (current
+          ? { reason: 'AlreadyOnVersion', message: 'It will not be rebooted.' }
+          : member.node && obstacles?.(member.node)))
       : {
           reason: 'NotSelected',
           message: `Its labels do not match ${formatSelector(plan.targets.selector)}.`,
@@ -171,7 +177,7 @@ export function preview(
     limitedBy,
     expectedFinish: iso(finish),
     durationSeconds: finish && Math.round((finish - now.getTime()) / 1000),
-    assumptions: assumptionsOf(rollout, exclusions),
+    assumptions: [...assumptionsOf(rollout, exclusions), ...(obstacles ? [] : [PODS_UNREAD])],
   };
 }
 
@@ -184,6 +190,7 @@ function assumptionsOf({ spec: { plan } }: Rollout, exclusions: Preview['exclusi
     'It is approved now, and no other campaign is running.',
     ...(plan.pauseAfterCanary ? ['It is resumed as soon as the canaries have passed.'] : []),
     ...(plan.gate ? [`The gate ${plan.gate.name} releases each wave at once.`] : []),
+    ...(plan.workloads.drain ? ['A drain takes no time beyond the estimate for a reboot.'] : []),
     ...(plan.strategy === 'PrepareOnly' ? ['The reboots are approved at once.'] : []),
     ...(blocked > 0
       ? [

@@ -3138,6 +3138,10 @@ operations:
     channel:
       $ref: '#/channels/broker'
     messages:
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.pod.created.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.pod.updated.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.pod.deleted.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.pod.due.v1'
       - $ref: "#/channels/broker/messages/dev.switchyard.resource.iosxesoftwareupgrade.\
           created.v1"
       - $ref: "#/channels/broker/messages/dev.switchyard.resource.iosxesoftwareupgrade.\

@@ -24,7 +24,10 @@ export const drain: FunctionDefinition = {
   summary:
     'Evicts Pods within their disruption budgets, and waits for evidence that the switch is clean.',
   workload: 'service',
-  subscriptions: () => [onChange(upgrades, ['drain', 'grant', 'outcome'], { drains: 'true' })],
+  subscriptions: () => [
+    onChange(upgrades, ['drain', 'grant', 'outcome'], { drains: 'true' }),
+    onChange(pods, ['drain']),
+  ],
   permissions: (settings) => [
     allowOne(settings.policy, configMaps, 'get'),
     allowOne(settings.checkpoint, configMaps, 'get'),

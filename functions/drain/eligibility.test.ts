@@ -1,3 +1,4 @@
+/* eslint-disable @typescript-eslint/no-explicit-any -- the cases edit objects freely */
 import {
   deployments,
   disruptionBudgets,
@@ -7,7 +8,7 @@ import {
 } from '../../shared/kube/kinds.ts';
 import { ANNOTATION, LABEL, TAINT } from '../../shared/resources/names.ts';
 import { ACCEPTED_CONDITION } from '../../shared/workloads/pods.ts';
-import { DRAIN, DRAINING, DrainWorld } from '../../test/support/drain-world.ts';
+import { DRAIN, DrainWorld } from '../../test/support/drain-world.ts';
 import { ineligibility, snapshotOf } from './eligibility.ts';
 
 type Edit = (world: DrainWorld) => unknown;
@@ -15,17 +16,14 @@ type Edit = (world: DrainWorld) => unknown;
 /** `web-1` is on the switch to be drained, `web-2` in another site, and Rome is empty. */
 function stateAfter(edit: Edit, spec: object = {}) {
   const world = new DrainWorld(['berlin-1', 'paris-1', 'rome-1']);
-  world
-    .deploy('web', ['berlin-1', 'paris-1'], spec)
-    .start('spring', ['berlin-1'], DRAINING)
-    .stage();
+  world.deploy('web', ['berlin-1', 'paris-1'], spec);
   edit(world);
-  return world.stateOf(world.upgradeOf('berlin-1'));
+  return world.survey('berlin-1');
 }
 
 function verdict(edit: Edit, spec?: object, limits = DRAIN) {
   const state = stateAfter(edit, spec);
-  return ineligibility(state, limits, state.node!);
+  return ineligibility(state, limits, state.node);
 }
 
 const nothing: Edit = () => undefined;
@@ -62,7 +60,7 @@ describe('a Pod that may not be drained is named', () => {
           ({ metadata }) => (metadata.ownerReferences = controller('Rollout')),
         ),
     ],
-    ['lacks the label', pod(({ metadata }) => delete metadata.labels[LABEL.drainSafe])],
+    ['lacks the label', pod(({ metadata }) => (metadata.labels = { app: 'web' }))],
     [
       'lacks the label',
       (world) =>

@@ -10,6 +10,10 @@ import { isStranded, tolerates, type PodSpec } from './placement.ts';
 import type { DrainState, Workloads } from './state.ts';
 import { budgetsOver, ownersOf, replicasOf, workloadOf, type Owners } from './workloads.ts';
 
+/** A forecast has no upgrade. */
+type Survey = Pick<DrainState, 'settings' | 'pods' | 'workloads' | 'otherNodes'> &
+  Partial<Pick<DrainState, 'upgrade'>>;
+
 const DEFAULT_GRACE_SECONDS = 30;
 const MOVABLE_VOLUMES = ['name', 'secret', 'configMap', 'projected', 'downwardAPI'];
 
@@ -74,7 +78,7 @@ export function budgetFault(pod: Pod, workloads: Workloads): Cause | undefined {
       );
 }
 
-function faultOf(pod: Pod, limits: DrainLimits, node: Node, state: DrainState): Cause | undefined {
+function faultOf(pod: Pod, limits: DrainLimits, node: Node, state: Survey): Cause | undefined {
   const { workloads, otherNodes, settings, upgrade } = state;
   const { namespace = '', deletionTimestamp, annotations } = pod.metadata;
   if (!limits.namespaces.includes(namespace))
@@ -89,7 +93,7 @@ function faultOf(pod: Pod, limits: DrainLimits, node: Node, state: DrainState): 
     );
   if (deletionTimestamp) return blame(pod, 'is terminating. The drain starts once it is gone');
   const session = annotations?.[ANNOTATION.drainSession];
-  if (session && session !== sessionOf(upgrade))
+  if (session && session !== (upgrade && sessionOf(upgrade)))
     return blame(pod, `is marked by the drain of ${session}. Wait for that one to settle`);
   const owners = ownersOf(pod, workloads);
   if (!owners)
@@ -110,11 +114,7 @@ function faultOf(pod: Pod, limits: DrainLimits, node: Node, state: DrainState): 
 }
 
 /** Why the Node may not be drained. Nothing is evicted unless every Pod may be. */
-export function ineligibility(
-  state: DrainState,
-  limits: DrainLimits,
-  node: Node,
-): Cause | undefined {
+export function ineligibility(state: Survey, limits: DrainLimits, node: Node): Cause | undefined {
   const active = state.pods.filter(isWorkload);
   if (active.length > limits.maxPods) {
     const names = listSome(active.map(({ metadata }) => formatKey(metadata)));
@@ -127,7 +127,7 @@ export function ineligibility(
 }
 
 /** Leaves out a Pod without proper owners, which `ineligibility` refuses. */
-export function snapshotOf({ pods, workloads }: DrainState, limits: DrainLimits): DrainedPod[] {
+export function snapshotOf({ pods, workloads }: Survey, limits: DrainLimits): DrainedPod[] {
   return pods.filter(isWorkload).flatMap((pod) => {
     const owners = ownersOf(pod, workloads);
     if (!owners) return [];

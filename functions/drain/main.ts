@@ -23,8 +23,10 @@ await serve('drain', (context) => {
   }
 
   return {
-    keysFor: ({ subject = '' }) =>
-      settings.deviceNamespaces.includes(parseKey(subject).namespace ?? '') ? [subject] : [],
+    keysFor({ subject, extensions: { kind, drainsession } }) {
+      const key = (kind === upgrades.kind ? subject : drainsession) ?? '';
+      return settings.deviceNamespaces.includes(parseKey(key).namespace ?? '') ? [key] : [];
+    },
     reconcile: (key) => converge(context, () => step(key)),
   };
 });

@@ -98,8 +98,7 @@ function domainsWithRoom(
     const counted =
       (spread.nodeAffinityPolicy === 'Ignore' || isWanted(spec, node)) &&
       (spread.nodeTaintsPolicy !== 'Honor' ||
-        admits(spec, node) ||
-        (node !== around.node && isOpen(spec, node, around)));
+        (node !== around.node && (admits(spec, node) || isOpen(spec, node, around))));
     if (domain === undefined || !counted) continue;
     const hosted = peers.filter((each) => each.spec?.nodeName === node.metadata.name).length;
     counts.set(domain, (counts.get(domain) ?? 0) + hosted);

@@ -1,7 +1,5 @@
 import { campaignHolds } from '../../shared/campaigns/gates.ts';
-import { UNSETTLED } from '../../shared/campaigns/progress.ts';
 import { readPolicy } from '../../shared/fleet/governance.ts';
-import type { Selection } from '../../shared/kube/client.ts';
 import {
   deployments,
   disruptionBudgets,
@@ -9,16 +7,24 @@ import {
   pods,
   replicaSets,
 } from '../../shared/kube/kinds.ts';
-import type { KubeObject, Resource } from '../../shared/kube/objects.ts';
+import type { Drain } from '../../shared/resources/drain.ts';
 import { devices, rollouts, upgrades } from '../../shared/resources/kinds.ts';
 import type { Upgrade } from '../../shared/resources/upgrade.ts';
 import type { Settings } from '../../shared/runtime/settings.ts';
 import type { View } from '../../shared/runtime/view.ts';
 import { awaitsReboot, currentDrain } from '../../shared/workloads/drain.ts';
 import { isWorkload, podsOn } from '../../shared/workloads/pods.ts';
-import type { DrainState } from './state.ts';
+import type { DrainState, Workloads } from './state.ts';
 
+const GRANTED = { fieldSelector: 'status.managerAdmission.state=Granted' };
 const ROLLOUT_GONE = { reason: 'Cancelled', message: 'The rollout is gone.' };
+
+/** The longest wait of a drain is polled, and needs nothing of the workloads. */
+function awaitsOnlyTheSwitch(drain: Drain): boolean {
+  return (
+    drain.state === 'Evicting' && drain.pods.some(({ phase }) => phase === 'TerminationObserved')
+  );
+}
 
 /** The upgrade was read first, so everything here is newer than its grant and its Node's taint. */
 export async function readDrainState(
@@ -45,27 +51,15 @@ export async function readDrainState(
   const concerned = limits.namespaces.filter(
     (name) =>
       awaitsReboot(upgrade) &&
+      !(drain && awaitsOnlyTheSwitch(drain)) &&
       settings.drainNamespaces.includes(name) &&
       pending.some((pod) => pod.namespace === name),
   );
-  const listIn = async <T extends KubeObject>(
-    resource: Resource<T>,
-    namespaces: readonly string[],
-    selection: Selection = {},
-  ): Promise<T[]> =>
-    (
-      await Promise.all(
-        namespaces.map((each) => view.list(resource, { ...selection, namespace: each })),
-      )
-    ).flat();
   const busy = concerned.length > 0;
-  const [allPods, sets, owners, budgets, allNodes, unsettled] = await Promise.all([
-    listIn(pods, concerned),
-    listIn(replicaSets, concerned),
-    listIn(deployments, concerned),
-    listIn(disruptionBudgets, concerned),
+  const [workloads, allNodes, granted] = await Promise.all([
+    readWorkloads(view, concerned),
     busy && !drain ? view.list(nodes) : [],
-    busy ? listIn(upgrades, settings.deviceNamespaces, UNSETTLED) : [],
+    busy ? view.listIn(upgrades, settings.deviceNamespaces, GRANTED) : [],
   ]);
   return {
     settings,
@@ -78,8 +72,18 @@ export async function readDrainState(
       rollout?.metadata.uid === campaign.uid
         ? campaignHolds(rollout, new Date())(upgrade)
         : ROLLOUT_GONE,
-    workloads: { pods: allPods, replicaSets: sets, deployments: owners, budgets },
+    workloads,
     otherNodes: allNodes.filter(({ metadata }) => metadata.name !== nodeName),
-    otherUpgrades: unsettled.filter(({ metadata }) => metadata.uid !== upgrade.metadata.uid),
+    otherUpgrades: granted.filter(({ metadata }) => metadata.uid !== upgrade.metadata.uid),
   };
+}
+
+export async function readWorkloads(view: View, namespaces: readonly string[]): Promise<Workloads> {
+  const [all, sets, owners, budgets] = await Promise.all([
+    view.listIn(pods, namespaces),
+    view.listIn(replicaSets, namespaces),
+    view.listIn(deployments, namespaces),
+    view.listIn(disruptionBudgets, namespaces),
+  ]);
+  return { pods: all, replicaSets: sets, deployments: owners, budgets };
 }

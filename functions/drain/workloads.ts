@@ -1,7 +1,7 @@
 import { isTrue } from '../../shared/conditions/conditions.ts';
 import type { Deployment, DisruptionBudget, Pod, ReplicaSet } from '../../shared/kube/kinds.ts';
 import type { KubeObject, OwnerReference } from '../../shared/kube/objects.ts';
-import { matchesSelector, type LabelSelector } from '../../shared/labels/selector.ts';
+import { matchesSelector } from '../../shared/labels/selector.ts';
 import type { DrainedPod } from '../../shared/resources/drain.ts';
 import type { Workloads } from './state.ts';
 
@@ -53,7 +53,7 @@ export function missingReplicas({ workload: { uid } }: DrainedPod, workloads: Wo
 
 /** An absent selector matches nothing, and an empty one everything. */
 export function selects(selector: object | undefined, pod: Pod): boolean {
-  return selector !== undefined && matchesSelector(selector as LabelSelector, pod.metadata.labels);
+  return selector !== undefined && matchesSelector(selector, pod.metadata.labels);
 }
 
 export function budgetsOver(pod: Pod, { budgets }: Workloads): DisruptionBudget[] {

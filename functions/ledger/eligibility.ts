@@ -64,10 +64,7 @@ export class Screening {
       targets?.damage ??
       targetChange(campaign.target, item.member?.device, rollout.spec.plan.image.imageFamily) ??
       terms.holdOn(upgrade) ??
-      protectionOver(item.member?.device.metadata.labels, governance.policy) ??
-      this.#preparedByAnother(item) ??
-      switchHold(item, terms.limits, this.#now) ??
-      occupancyHold(upgrade, this.#state.occupants.get(item.id));
+      this.#deviceHold(item, terms, governance);
     return hold ? { kind: 'wait', hold } : { ...this.requestOf(item, rollout, governance), item };
   }
 
@@ -94,6 +91,15 @@ export class Screening {
           message: `Campaign ${lock.campaignName} has prepared the switch, and keeps it. Activate or cancel that campaign, or skip the switch.`,
         }
       : undefined;
+  }
+
+  #deviceHold(item: Case, { limits }: Terms, { policy }: Authority): Hold | undefined {
+    return (
+      protectionOver(item.member?.device.metadata.labels, policy) ??
+      this.#preparedByAnother(item) ??
+      switchHold(item, limits, this.#now) ??
+      occupancyHold(item.upgrade, this.#state.occupants.get(item.id))
+    );
   }
 
   #termsOf(rollout: Rollout, authority: Authority): Terms {

@@ -15,16 +15,13 @@ import type { BoundaryReader } from '../../shared/trust/boundary.ts';
 import type { LedgerState } from './state.ts';
 import { readOccupants } from './workloads.ts';
 
-export async function listEverywhere<T extends KubeObject>(
+export function listEverywhere<T extends KubeObject>(
   view: View,
   settings: Settings,
   resource: Resource<T>,
   selection: Selection = {},
 ): Promise<T[]> {
-  const lists = await Promise.all(
-    settings.deviceNamespaces.map((namespace) => view.list(resource, { ...selection, namespace })),
-  );
-  return lists.flat();
+  return view.listIn(resource, settings.deviceNamespaces, selection);
 }
 
 /**

@@ -1,6 +1,6 @@
 import type { Hold } from '../../shared/campaigns/gates.ts';
 import { admissionOf, isClaimed, isFinished, nextSlot } from '../../shared/campaigns/progress.ts';
-import { listSome } from '../../shared/conditions/conditions.ts';
+import { listSome, type Cause } from '../../shared/conditions/conditions.ts';
 import { hasTaint } from '../../shared/fleet/binding.ts';
 import type { Member } from '../../shared/fleet/members.ts';
 import { pods, type Pod } from '../../shared/kube/kinds.ts';
@@ -67,15 +67,18 @@ function mayNotDrain(upgrade: Upgrade): boolean {
   );
 }
 
+export function occupiedBy(occupants: readonly string[]): Cause {
+  return {
+    reason: WORKLOADS_RUNNING,
+    message: `The Node has Pod ${listSome(occupants)}. Move each away, or create a plan with workloads.policy Drain.`,
+  };
+}
+
 export function occupancyHold(
   upgrade: Upgrade,
   occupants: readonly string[] = [],
 ): Hold | undefined {
-  if (occupants.length === 0) return undefined;
-  return {
-    reason: WORKLOADS_RUNNING,
-    message: `The Node has Pod ${listSome(occupants)}. Move each away, or create a plan with workloads.policy Drain.`,
-    // A time that has passed is hinted again and again, with backoff.
-    until: upgrade.metadata.creationTimestamp,
-  };
+  // A time that has passed is hinted again and again, with backoff.
+  const until = upgrade.metadata.creationTimestamp;
+  return occupants.length > 0 ? { ...occupiedBy(occupants), until } : undefined;
 }

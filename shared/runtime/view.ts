@@ -46,6 +46,15 @@ export class View {
     return [...list.values()] as T[];
   }
 
+  async listIn<T extends KubeObject>(
+    resource: Resource<T>,
+    namespaces: readonly string[],
+    selection: Selection = {},
+  ): Promise<T[]> {
+    const lists = namespaces.map((namespace) => this.list(resource, { ...selection, namespace }));
+    return (await Promise.all(lists)).flat();
+  }
+
   /** For a read that is not of one object or list. */
   once<T>(name: string, read: () => Promise<T>): Promise<T> {
     const result = this.#others.get(name) ?? read();

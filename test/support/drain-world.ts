@@ -1,3 +1,4 @@
+/* eslint-disable @typescript-eslint/no-explicit-any -- the cases edit objects freely */
 import { advance, setback } from '../../events/transitions/upgrade.ts';
 import { decideDrain } from '../../functions/drain/decide.ts';
 import type { Move } from '../../functions/drain/move.ts';
@@ -5,7 +6,7 @@ import type { DrainState } from '../../functions/drain/state.ts';
 import { drainFailure, nextStep } from '../../functions/upgrade-step/decide.ts';
 import { APP_NAMESPACE, labInstallation } from '../../infra/local/lab/config.ts';
 import { campaignHolds } from '../../shared/campaigns/gates.ts';
-import { admissionOf, isSettled } from '../../shared/campaigns/progress.ts';
+import { admissionOf } from '../../shared/campaigns/progress.ts';
 import { isTrue } from '../../shared/conditions/conditions.ts';
 import { hasTaint } from '../../shared/fleet/binding.ts';
 import { interpretPolicy } from '../../shared/fleet/governance.ts';
@@ -108,16 +109,12 @@ export class DrainWorld extends World {
     return this.upgradeOf(device).status?.managerDrain;
   }
 
-  stateOf(upgrade: Upgrade): DrainState {
-    const { name } = upgrade.spec.deviceRef;
+  /** A switch's Node and Pods, and what is around them. */
+  survey(name: string) {
     return {
       settings,
-      upgrade,
-      policy: interpretPolicy(this.get(configMaps, settings.policy.name), settings),
-      device: this.get(devices, name),
       node: this.get(nodes, name),
       pods: this.all(pods).filter(({ spec }) => spec!.nodeName === name),
-      hold: campaignHolds(this.rollout(upgrade.spec.campaign!.name), this.now)(upgrade),
       workloads: {
         pods: this.all(pods),
         replicaSets: this.all(replicaSets),
@@ -125,7 +122,18 @@ export class DrainWorld extends World {
         budgets: this.all(disruptionBudgets),
       },
       otherNodes: this.all(nodes).filter(({ metadata }) => metadata.name !== name),
-      otherUpgrades: this.all(upgrades).filter((other) => other !== upgrade && !isSettled(other)),
+    };
+  }
+
+  stateOf(upgrade: Upgrade): DrainState {
+    const { deviceRef, campaign } = upgrade.spec;
+    return {
+      ...this.survey(deviceRef.name),
+      upgrade,
+      policy: interpretPolicy(this.get(configMaps, settings.policy.name), settings),
+      device: this.get(devices, deviceRef.name),
+      hold: campaignHolds(this.rollout(campaign!.name), this.now)(upgrade),
+      otherUpgrades: this.granted().filter((other) => other !== upgrade),
     };
   }
 
@@ -254,7 +262,8 @@ export class DrainWorld extends World {
 
   #evict(asRead: Pod) {
     const { name, resourceVersion, labels, finalizers } = asRead.metadata;
-    if (this.get(pods, name)?.metadata.resourceVersion !== resourceVersion) return true;
+    if (!this.all(pods).some(({ metadata }) => metadata.resourceVersion === resourceVersion))
+      return true;
     if (!this.get(disruptionBudgets, labels!.app!).status!.disruptionsAllowed) return false;
     expect(finalizers).toContain(FINALIZER.drain);
     this.evicted.push(name);

@@ -1,7 +1,7 @@
 import { findCondition } from '../../../shared/conditions/conditions.ts';
 import { ownerOf } from '../../../shared/fleet/binding.ts';
 import { pods, type Node, type Pod } from '../../../shared/kube/kinds.ts';
-import { LABEL } from '../../../shared/resources/names.ts';
+import { ANNOTATION, LABEL } from '../../../shared/resources/names.ts';
 import type { Settings } from '../../../shared/runtime/settings.ts';
 import {
   ACCEPTED_CONDITION,
@@ -12,6 +12,8 @@ import {
 import type { Sieve, WatchedKind } from '../watched-kind.ts';
 
 const hostOf = ({ metadata }: Pod): string | undefined => metadata.labels?.[LABEL.hostedBy];
+const drainOf = ({ metadata }: Pod): string | undefined =>
+  metadata.annotations?.[ANNOTATION.drainSession];
 
 /**
  * No selector names the Pods on switches, so all bound Pods are watched. Of any other, only its
@@ -61,7 +63,13 @@ export function podKind({ appHosting }: Settings, sieve: SwitchPods): WatchedKin
     selections: [{ fieldSelector: 'spec.nodeName!=' }],
     sieve,
     facets: (pod) => (hostOf(pod) ? { hosting: hostingInputs(pod) } : { placement: true }),
-    extensions: (pod) => ({ node: pod.spec?.nodeName, devicenamespace: hostOf(pod) }),
+    extensions: (pod) => ({
+      node: pod.spec?.nodeName,
+      devicenamespace: hostOf(pod),
+      drainsession: drainOf(pod),
+    }),
+    // A slow replica of drain may mark a Pod after its upgrade has stopped asking for hints.
+    revisits: (pod) => (drainOf(pod) ? [{ facet: 'drain', at: 0 }] : []),
     unsettled(pod) {
       if (hostOf(pod)) return isSettled(pod) ? [] : ['hosting'];
       return awaitsMark(pod) ? ['placement'] : [];

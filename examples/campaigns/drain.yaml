@@ -1,0 +1,43 @@
+# Upgrades switches that run Pods. Before each reboot, the switch's Pods move to other switches, one
+# at a time and within their PodDisruptionBudgets. docs/draining.md says which Pods can be moved.
+#
+# The policy must allow it: see topology.policy.workloadDrain. envsubst can fill the placeholders.
+apiVersion: ops.cisco.vk/v1alpha1
+kind: IOSXESoftwareRollout
+metadata:
+  name: ${NAME}
+  namespace: ${NAMESPACE}
+spec:
+  control:
+    revision: 0
+  plan:
+    # Your username, as `kubectl auth whoami` gives it.
+    requestedBy: '${REQUESTED_BY}'
+    requestedAt: '${REQUESTED_AT}'
+    workloads:
+      policy: Drain
+      drain:
+        namespaces: [switchyard-apps]
+        maxPods: 8
+        maxTerminationGraceSeconds: 120
+        timeoutSeconds: 900
+    targets:
+      selector:
+        matchLabels:
+          operations.cisco.vk/image-family: cat9k
+    targetVersion: '${VERSION}'
+    image:
+      imageFamily: cat9k
+      sha256: '${IMAGE_SHA256}'
+      sources:
+        - { name: mirror, priority: 0, url: '${IMAGE_URL}' }
+    canaries:
+      - { name: c9300, devices: [amsterdam-01] }
+    budgets:
+      maxConcurrentTransfers: 4
+      maxUnavailable: 4
+      domains:
+        - { topologyKey: topology.cisco.vk/site, maxConcurrentTransfers: 1, maxUnavailable: 1 }
+    # These suit a lab. For real switches, keep the default pause and soaks.
+    pauseAfterCanary: false
+    health: { canarySoakSeconds: 0, waveSoakSeconds: 0 }
