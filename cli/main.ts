@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import { demoCommand } from './commands/demo.ts';
 import { eventsCommand } from './commands/events.ts';
 import { imageCommand } from './commands/image.ts';
+import { importCommand } from './commands/import.ts';
 import { preflightCommand } from './commands/preflight.ts';
 import { qualifyCommand } from './commands/qualify.ts';
 import { retireCommand } from './commands/retire.ts';
@@ -22,6 +23,7 @@ const COMMANDS = [
   preflightCommand,
   qualifyCommand,
   retireCommand,
+  importCommand,
   planCommand,
 ];
 

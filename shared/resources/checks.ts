@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { between, labelKey, time } from './fields.ts';
+import { LABEL } from './names.ts';
 
 const names = z.array(z.string().min(1).max(128)).max(64);
 
@@ -13,7 +14,7 @@ export const checksSchema = z.object({
     .default(true)
     .describe('Require the standby supervisor, and every peer, to be healthy before a reboot.'),
   peerLabel: labelKey
-    .default('topology.cisco.vk/redundancy-domain')
+    .default(LABEL.redundancyDomain)
     .describe('Switches that share a value of this label are peers.'),
   network: z
     .boolean()

@@ -3,6 +3,8 @@ export const LABEL = {
   region: 'topology.kubernetes.io/region',
   zone: 'topology.kubernetes.io/zone',
   site: 'topology.cisco.vk/site',
+  rack: 'topology.cisco.vk/rack',
+  redundancyDomain: 'topology.cisco.vk/redundancy-domain',
   imageFamily: 'operations.cisco.vk/image-family',
   cohort: 'operations.cisco.vk/qualification-cohort',
   drainSafe: 'operations.cisco.vk/drain-safe',

@@ -1,0 +1,46 @@
+import type { ByField } from './fields.ts';
+import { decode, readBytes } from './file.ts';
+import { readInventory } from './inventory.ts';
+import { manifestOf, render, type Shared } from './manifests.ts';
+import { visible } from './wording.ts';
+
+export interface ImportOptions extends Shared {
+  readonly output: 'yaml' | 'json';
+  readonly encoding?: string;
+  readonly column?: ByField<string>;
+  readonly region?: string;
+  readonly zone?: string;
+  readonly site?: string;
+  readonly imageFamily: string;
+  readonly cohort: string;
+  readonly port?: number;
+  readonly gnoiPort?: number;
+}
+
+/** Prints the manifests on standard output, and all else on standard error. */
+export async function importFile(path: string, options: ImportOptions): Promise<void> {
+  const { region, zone, site, imageFamily, cohort, port, gnoiPort } = options;
+  const text = decode(await readBytes(path), options.encoding);
+  const { entries, notes, problems } = readInventory(text, {
+    mapped: options.column ?? {},
+    fallbacks: {
+      region,
+      zone,
+      site,
+      cohort,
+      'image-family': imageFamily,
+      port: port?.toString(),
+      'gnoi-port': gnoiPort?.toString(),
+    },
+  });
+  for (const note of notes) console.error(`note: ${note}`);
+  if (problems.length > 0) {
+    const source = path === '-' ? 'The input' : visible(path);
+    const count = problems.length === 1 ? '1 problem' : `${problems.length} problems`;
+    throw new Error(
+      [`${source} has ${count}, so no manifest is printed:`, ...problems].join('\n  '),
+    );
+  }
+  const manifests = entries.map((entry) => manifestOf(entry, options));
+  console.log(render(manifests, options.output));
+}

@@ -1,0 +1,133 @@
+import { isIP } from 'node:net';
+import { listSome } from '../../shared/conditions/conditions.ts';
+import {
+  FIELDS,
+  headingKey,
+  isNetBoxExport,
+  matchHeadings,
+  REQUIRED,
+  type ByField,
+  type Field,
+} from './fields.ts';
+import type { Row, Sheet } from './sheet.ts';
+import { SPREADSHEET_ERROR, tidy } from './values.ts';
+import { columnLetters, quote } from './wording.ts';
+
+/** An empty row, and the fence around a table that was pasted from Markdown. */
+const NO_CONTENT = ['', '```'];
+
+export interface Rules {
+  /** Headings to read in place of the usual ones. */
+  readonly mapped: ByField<string>;
+  /** Values for empty cells and absent columns. */
+  readonly fallbacks: ByField<string>;
+}
+
+export interface Findings {
+  /** Any of these stops the import. */
+  readonly problems: string[];
+  readonly notes: string[];
+}
+
+/** The column that each field is read from. */
+export function chooseColumns(
+  { header }: Sheet,
+  rules: Rules,
+  findings: Findings,
+): ByField<number> {
+  const matches = matchHeadings(header.cells, rules.mapped);
+  const zoneless = !matches.zone && rules.mapped.zone === undefined && !rules.fallbacks.zone;
+  // NetBox has no zones. The region is the widest domain, so it never lets more switches go down.
+  if (zoneless && matches.region && isNetBoxExport(header.cells)) {
+    matches.zone = matches.region.slice(0, 1);
+    findings.notes.push(
+      'No column gives the zone, so each region is one zone. For smaller ones, add --column zone=Site.',
+    );
+  }
+
+  const read = new Set(Object.values(matches).flat());
+  const unread = header.cells.filter((heading, column) => heading && !read.has(column)).map(quote);
+  const others = listSome(unread, 40);
+  if (others) findings.notes.push(`These columns are not read: ${others}.`);
+
+  const columns: ByField<number> = {};
+  for (const field of FIELDS) {
+    const [first, second] = matches[field] ?? [];
+    if (first === undefined) {
+      const absence = describeAbsence(field, rules);
+      if (absence) findings.problems.push(`row ${header.number}: ${absence}`);
+      continue;
+    }
+    columns[field] = first;
+    if (second !== undefined) {
+      findings.problems.push(
+        `row ${header.number}, column ${columnLetters(second)} (${field}): column ${columnLetters(first)} has the same heading. Rename or remove one.`,
+      );
+    }
+  }
+  return columns;
+}
+
+function describeAbsence(field: Field, { mapped, fallbacks }: Rules): string | undefined {
+  const heading = mapped[field];
+  if (heading) return `no column is headed ${quote(heading)}. Correct --column ${field}.`;
+  if (!REQUIRED.includes(field) || fallbacks[field]) return undefined;
+  const forAll = ['region', 'zone', 'site'].includes(field)
+    ? `, or set it for all with --${field}`
+    : '';
+  return `no column gives the ${field}. Add one, or name it with --column ${field}=HEADING${forAll}.`;
+}
+
+/** The rows that describe a switch, with their cells tidied. */
+export function switchRows({ header, rows }: Sheet, findings: Findings): Row[] {
+  const headings = header.cells.map(headingKey);
+  const comments: string[] = [];
+  const found: Row[] = [];
+  for (const { number, cells: written } of rows) {
+    const cells = written.map(tidy);
+    const [first = ''] = cells;
+    const repeatsHeader = headings.every((key, column) => key === headingKey(cells[column] ?? ''));
+    if (repeatsHeader || NO_CONTENT.includes(cells.join(''))) continue;
+    if (/^#(?!\d+$)/.test(first) && !SPREADSHEET_ERROR.test(first)) comments.push(String(number));
+    else found.push({ number, cells });
+  }
+  if (comments.length > 0)
+    findings.notes.push(`Rows that start with # are left out: ${listSome(comments, 20)}.`);
+  return found;
+}
+
+/** An unquoted delimiter moves the cells after it. One that ends every row moves nothing. */
+export function shiftedRows(
+  { header, delimiter }: Sheet,
+  rows: readonly Row[],
+): Map<number, string> {
+  const width = header.cells.length;
+  const usual = Math.max(width, Math.min(...rows.map(({ cells }) => cells.length)));
+  return new Map(
+    rows
+      .filter(({ cells }) => cells.length > usual || cells.slice(width).some(Boolean))
+      .map(({ number, cells }) => [
+        number,
+        `row ${number}, column ${columnLetters(width)}: the row has ${cells.length} cells, and the header ${width}. Put quotes around any cell that holds ${quote(delimiter)}, or remove the extra cells.`,
+      ]),
+  );
+}
+
+/** A stray quotation mark in a remark would take the switches below it for part of the remark. */
+export function swallowedRows(
+  { rows, delimiter }: Sheet,
+  { address = 0 }: ByField<number>,
+): string[] {
+  const isSwitch = (line: string): boolean => {
+    const parts = line.split(delimiter);
+    const [host = ''] = tidy(parts[address] ?? '')
+      .replaceAll('"', '')
+      .split('/');
+    return parts.length > 2 && (isIP(host) !== 0 || /^[\w-]+(\.[\w-]+)+$/.test(host));
+  };
+  return rows.flatMap(({ number, cells }) => {
+    const column = cells.findIndex((cell) => cell.split('\n').slice(1).some(isSwitch));
+    if (column < 0) return [];
+    return `row ${number}, column ${columnLetters(column)}: a quotation mark opens here, and takes in the rows below. Close or remove it.`;
+  });
+}
