@@ -79,6 +79,13 @@ describe('preflight on an installation', () => {
     expect(await bench.node('switchyard-preflight-other')).toBeUndefined();
   });
 
+  it('refuses a configuration that drops a namespace with devices', async () => {
+    await writeFile(inLab('moved.yaml'), '{image: other:1, deviceNamespaces: [other]}');
+    expect((await preflight('--config', inLab('moved.yaml'))).failed).toMatchObject({
+      'Device namespaces': expect.stringContaining(`would strand ${bench.namespace}/${CANARY}`),
+    });
+  });
+
   it('tells a caller without rights what is lacking', async () => {
     await run('create', 'serviceaccount', 'visitor', '-n', 'default');
     const token = await serviceAccountToken(bench.lab.plane, 'default', 'visitor');
@@ -91,15 +98,11 @@ describe('preflight on an installation', () => {
   });
 
   it('names a changed identity, a forbidden grant and a missing admission binding', async () => {
-    await writeFile(
-      inLab('renamed.yaml'),
-      '{image: other:1, topology: {ledger: {name: book}}, deviceNamespaces: [other]}',
-    );
+    await writeFile(inLab('renamed.yaml'), '{image: other:1, topology: {ledger: {name: book}}}');
     await bench.kubectl('create', 'rolebinding', 'wide', '--clusterrole=edit', '--user=someone');
     await run('delete', 'validatingadmissionpolicybinding', 'switchyard-token-secrets');
     expect((await preflight('--config', inLab('renamed.yaml'))).failed).toEqual({
       'Locked identities': expect.stringContaining('topology.ledger.name'),
-      'Device namespaces': expect.stringContaining('would strand'),
       'Namespace permissions': expect.stringContaining('wide'),
       'Admission and roles': expect.stringContaining('switchyard-token-secrets: Missing'),
       Audit: expect.stringContaining('is closed'),
