@@ -8,6 +8,7 @@ import type { Cause } from '../../shared/conditions/conditions.ts';
 import { saveConfig } from '../../shared/devices/ios-xe.ts';
 import { versionMatches } from '../../shared/devices/versions.ts';
 import { pods, type Lease } from '../../shared/kube/kinds.ts';
+import type { CiscoDevice } from '../../shared/resources/cisco-device.ts';
 import { devices, upgrades } from '../../shared/resources/kinds.ts';
 import type { Upgrade } from '../../shared/resources/upgrade.ts';
 import type { Context } from '../../shared/runtime/context.ts';
@@ -15,6 +16,7 @@ import { converge } from '../../shared/runtime/converge.ts';
 import { View } from '../../shared/runtime/view.ts';
 import { setStatus, type Write } from '../../shared/runtime/writes.ts';
 import { currentDrain, wantsInventory } from '../../shared/workloads/drain.ts';
+import { appsHolding } from '../../shared/workloads/hold.ts';
 import { claimActivation, needsSaving } from './activation.ts';
 import { judgeBoot } from './boot.ts';
 import {
@@ -53,7 +55,7 @@ export class UpgradeStep {
     const step = nextStep(this.#upgrade);
     if (step === 'none') return [];
     if (step === 'watch-transfer') return this.#watchTransfer();
-    if (step === 'serve-drain') return this.#serveDrain();
+    if (step === 'serve-drain') return this.#serveDrain(lease);
     if (step === 'watch-boot') return this.#watchBoot(lease);
     try {
       const clearance = await readClearance(this.#view, this.#upgrade, new Date());
@@ -91,7 +93,7 @@ export class UpgradeStep {
   }
 
   /** It only reads the switch, so it takes no Lease. */
-  async #serveDrain(): Promise<Write[]> {
+  async #serveDrain(lease: Lease | undefined): Promise<Write[]> {
     const upgrade = this.#upgrade;
     const drain = currentDrain(upgrade);
     const failure = drainFailure(upgrade);
@@ -100,8 +102,27 @@ export class UpgradeStep {
     const key = { namespace: this.#context.namespace, name: upgrade.spec.deviceRef.name };
     const device = await this.#view.get(devices, key);
     if (!device) return [];
+    const obstacle = drain.state === 'Guarded' ? await this.#rehearse(device, lease) : undefined;
+    if (obstacle) return this.#advance(setback(upgrade, obstacle, this.#actor()));
     const workerDrain = await takeInventory(this.#context, this.#view, device, drain);
     return setStatus(upgrades, upgrade, { workerDrain });
+  }
+
+  /** What would block the reboot, so that no Pod is moved in vain. It writes nothing. */
+  async #rehearse(device: CiscoDevice, lease: Lease | undefined): Promise<Cause | undefined> {
+    const upgrade = this.#upgrade;
+    try {
+      // An edit of applications ends in a moment, and takes its unsaved changes with it.
+      if (lease && appsHolding(lease)) return undefined;
+      acquire(lease, upgrade, new Date());
+      const reading = await withSwitch(this.#context, this.#view, device, (session) =>
+        readSwitch(session, () => watchesNetwork(upgrade.spec)),
+      );
+      claimActivation(upgrade, reading, this.#actor());
+      return undefined;
+    } catch (error) {
+      return causeOf(error);
+    }
   }
 
   async #activate(session: SwitchSession): Promise<Write[]> {

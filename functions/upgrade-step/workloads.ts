@@ -4,7 +4,7 @@ import {
   type SwitchSession,
 } from '../../shared/campaigns/switch-session.ts';
 import { blockedBy, causeOf } from '../../shared/conditions/blocked.ts';
-import { readAppInventory } from '../../shared/devices/app-hosting.ts';
+import { isAppOf, readAppInventory } from '../../shared/devices/app-hosting.ts';
 import { secretNamesOf } from '../../shared/fleet/endpoints.ts';
 import type { CiscoDevice } from '../../shared/resources/cisco-device.ts';
 import type { Drain, Inventory } from '../../shared/resources/drain.ts';
@@ -38,7 +38,11 @@ export async function takeInventory(
       await session.identify();
       return readAppInventory(session.restconf);
     });
-    return { ...answer, applications: found.map(({ id, podUID }) => ({ id, podUID })) };
+    // One that came with an adopted Node has no mark of ours, but is named after its Pod.
+    const namesake = (id: string): string | undefined =>
+      drain.pods.find(({ uid }) => isAppOf(uid, id))?.uid;
+    const applications = found.map(({ id, podUID = namesake(id) }) => ({ id, podUID }));
+    return { ...answer, applications };
   } catch (error) {
     const { reason, message } = causeOf(error);
     return { ...answer, fault: { reason, message } };

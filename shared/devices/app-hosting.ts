@@ -51,6 +51,10 @@ export function isPodApp({ id }: Pick<HostedApp, 'id'>): boolean {
   return /^cvk000\d_/.test(id);
 }
 
+export function isAppOf(podUID: string, id: string): boolean {
+  return isPodApp({ id }) && id === appIdOf(podUID, Number(id[6]));
+}
+
 export function readAppState(client: RestconfClient): Promise<AppState> {
   return read(client, APP_STATE_PATH, appStateSchema);
 }
@@ -133,7 +137,7 @@ function provenPod(
     return value?.match(/^[a-z\d-]{1,63}$/)?.[0];
   });
   if (!podUID || !podNamespace || !options.includes(OWNER_OPTION)) return {};
-  return isPodApp({ id }) && id === appIdOf(podUID, Number(id[6])) ? { podUID, podNamespace } : {};
+  return isAppOf(podUID, id) ? { podUID, podNamespace } : {};
 }
 
 async function read<T>(client: RestconfClient, path: string, schema: z.ZodType<T>): Promise<T> {

@@ -100,7 +100,11 @@ export const nodeKind: WatchedKind<Node> = {
 /** A switch that hosts nothing has no such facet, and so never wakes apps. */
 function hostingFacet(node: Node): object {
   const summary = appSummaryOf(node);
-  return summary ? { hosting: [summary, findCondition(node, 'Ready')?.status] } : {};
+  return summary
+    ? {
+        hosting: [summary, findCondition(node, 'Ready')?.status, hasTaint(node, TAINT.maintenance)],
+      }
+    : {};
 }
 
 export const leaseKind = (settings: Settings): WatchedKind<Lease> => ({
