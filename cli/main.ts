@@ -8,6 +8,7 @@ import { preflightCommand } from './commands/preflight.ts';
 import { qualifyCommand } from './commands/qualify.ts';
 import { retireCommand } from './commands/retire.ts';
 import { planCommand } from './commands/plan.ts';
+import { agentCommand, deregisterCommand, registerCommand } from './commands/sites.ts';
 import { synthCommand } from './commands/synth.ts';
 import { upCommand } from './commands/up.ts';
 import { describeFailure } from './failure.ts';
@@ -25,6 +26,9 @@ const COMMANDS = [
   retireCommand,
   importCommand,
   planCommand,
+  registerCommand,
+  deregisterCommand,
+  agentCommand,
 ];
 
 const isPlugin = basename(process.argv[1] ?? '').startsWith('kubectl-');

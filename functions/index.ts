@@ -7,8 +7,11 @@ import { delivery } from './delivery/definition.ts';
 import { drain } from './drain/definition.ts';
 import { ledger } from './ledger/definition.ts';
 import { observe } from './observe/definition.ts';
+import { profile } from './profile/definition.ts';
 import { projection } from './projection/definition.ts';
 import { record } from './record/definition.ts';
+import { siteAccess } from './site-access/definition.ts';
+import { tokenRenewal } from './token-renewal/definition.ts';
 import { transfer } from './transfer/definition.ts';
 import { upgradeStep } from './upgrade-step/definition.ts';
 
@@ -25,4 +28,7 @@ export const FUNCTIONS: readonly FunctionDefinition[] = [
   upgradeStep,
   transfer,
   apps,
+  tokenRenewal,
+  profile,
+  siteAccess,
 ];

@@ -6,10 +6,11 @@ import { summarize } from '../../events/bridge/summary.ts';
 import type { WatchedKind } from '../../events/bridge/watched-kind.ts';
 import { parseConfig } from '../../infra/charts/config/load.ts';
 import type { Outbox } from '../../shared/facts/outbox.ts';
-import type { KubeClient } from '../../shared/kube/client.ts';
+import { resourcePath, type KubeClient } from '../../shared/kube/client.ts';
 import { hasStatus } from '../../shared/kube/errors.ts';
 import type { KubeObject } from '../../shared/kube/objects.ts';
 import { watchObjects } from '../../shared/kube/watch.ts';
+import { MODULES } from '../../shared/runtime/modules.ts';
 
 type FactEvent = CloudEvent<object>;
 
@@ -25,10 +26,7 @@ export interface FollowOptions {
  * that the bridge publishes. Throws if the first list fails.
  */
 export async function followFacts(client: KubeClient, options: FollowOptions): Promise<void> {
-  // Settings shape hints alone, so the defaults serve for any installation.
-  const kinds = watchedKinds(parseConfig({}, 'The defaults').settings).filter(
-    (kind) => kind.hasFacts,
-  );
+  const kinds = await factKinds(client);
   const unlisted = new Set(kinds);
   const backlog: FactEvent[][] = [];
   const seen = new SeenFacts();
@@ -58,6 +56,23 @@ export async function followFacts(client: KubeClient, options: FollowOptions): P
     });
   await Promise.all(kinds.map(watch));
   failure.signal.throwIfAborted();
+}
+
+/** Settings shape hints alone, so the defaults serve. A module's kinds count if they can be read. */
+async function factKinds(client: KubeClient): Promise<WatchedKind[]> {
+  const modules = Object.fromEntries(MODULES.map((name) => [name, { enabled: true }]));
+  const all = watchedKinds(parseConfig({ modules }, 'The defaults').settings);
+  const kinds: WatchedKind[] = [];
+  for (const kind of all.filter(({ hasFacts }) => hasFacts)) {
+    try {
+      const path = resourcePath(kind.resource);
+      if (kind.module) await client.call({ method: 'GET', path, query: { limit: '1' } });
+      kinds.push(kind);
+    } catch (error) {
+      if (!hasStatus(error, 403, 404)) throw error;
+    }
+  }
+  return kinds;
 }
 
 function notInstalled({ resource }: WatchedKind): Error {

@@ -4,7 +4,7 @@ import type { KubeObject, Resource } from '../../shared/kube/objects.ts';
 
 /** As far as its environment. */
 interface Service extends KubeObject {
-  spec: { template: { spec: { containers: { env?: { name: string; value?: string }[] }[] } } };
+  spec: { template: { spec: { containers: { image: string; env?: { name: string; value?: string }[] }[] } } };
 }
 
 export const deployments = namespaced('apps/v1', 'Deployment', 'deployments');

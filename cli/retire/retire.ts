@@ -3,14 +3,17 @@ import { listSome } from '../../shared/conditions/conditions.ts';
 import type { KubeClient } from '../../shared/kube/client.ts';
 import type { ConfigMap } from '../../shared/kube/kinds.ts';
 import { formatKey } from '../../shared/kube/objects.ts';
+import { LABEL } from '../../shared/resources/names.ts';
 import { connect } from '../cluster.ts';
 import { confirm } from '../confirm.ts';
-import { findPolicies, installationName, OURS } from '../installation/find.ts';
+import { findPolicies, installationName, listAll, OURS } from '../installation/find.ts';
+import { services } from '../installation/kinds.ts';
 import type { InstallationOptions } from '../installation/options.ts';
 import { cancelCampaigns, deleteCampaigns, settleCampaigns } from './campaigns.ts';
 import { deleteDevices, handOffNodes } from './devices.ts';
 import { dismantle } from './dismantle.ts';
 import { Evidence } from './evidence.ts';
+import { checkNoSites } from './sites.ts';
 import { carryOut, type Step } from './step.ts';
 
 export interface RetireOptions extends InstallationOptions {
@@ -59,6 +62,7 @@ async function retireInstallation(
     options.evidence ?? `switchyard-evidence-${policy.metadata.uid.slice(0, 8)}.json`,
   );
   const steps = [
+    ...((await listAll(client, services, `${OURS},${LABEL.appName}=profile`)).length > 0 ? [checkNoSites(client)] : []),
     cancelCampaigns(client),
     settleCampaigns(client),
     evidence.exportStep(client, name),

@@ -15,6 +15,7 @@ import {
 import { rolloutKind, upgradeKind } from './kinds/campaigns.ts';
 import { deviceKind, leaseKind, nodeKind } from './kinds/fleet.ts';
 import { podKind, SwitchPods } from './kinds/pods.ts';
+import { siteKinds } from './kinds/sites.ts';
 import type { WatchedKind } from './watched-kind.ts';
 
 export const SINK_VARIABLE = 'K_SINK';
@@ -45,6 +46,7 @@ export function watchedKinds(settings: Settings): WatchedKind[] {
     legacyAccountKind(settings),
     ...rbacKinds(settings),
     ...admissionKinds,
+    ...siteKinds(settings),
   ]);
 }
 

@@ -19,6 +19,7 @@ import {
 import { upgradeSpecSchema, upgradeStatusSchema } from '../../shared/resources/upgrade.ts';
 import { activeIn, type ModulePart } from '../../shared/runtime/modules.ts';
 import type { Settings } from '../../shared/runtime/settings.ts';
+import { SITE_RESOURCES } from './site-crds.ts';
 
 interface Column {
   readonly name: string;
@@ -118,6 +119,7 @@ export const CUSTOM_RESOURCES: readonly CustomResource[] = [
       { name: 'Message', jsonPath: '.status.audit.message', priority: 1 },
     ],
   },
+  ...SITE_RESOURCES,
 ];
 
 /** The structural schema that Kubernetes asks for, which is a dialect of OpenAPI 3.0. */
@@ -170,7 +172,7 @@ export class CrdChart extends Chart {
         metadata: { name: `${plural}.${group}` },
         spec: {
           group,
-          scope: 'Namespaced',
+          scope: resource.namespaced ? 'Namespaced' : 'Cluster',
           names: {
             kind,
             plural,

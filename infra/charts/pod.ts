@@ -21,6 +21,14 @@ export const OFF_SWITCHES: k8s.Affinity = {
   },
 };
 
+export const RESTRICTED: k8s.SecurityContext = {
+  runAsNonRoot: true,
+  readOnlyRootFilesystem: true,
+  allowPrivilegeEscalation: false,
+  capabilities: { drop: ['ALL'] },
+  seccompProfile: { type: 'RuntimeDefault' },
+};
+
 /** Liveness is patient, since a restart can leave the outcome of a request to a switch unknown. */
 export function probes(): Pick<k8s.Container, 'readinessProbe' | 'livenessProbe'> {
   const httpGet = { path: '/healthz', port: k8s.IntOrString.fromNumber(HTTP_PORT) };
@@ -68,13 +76,7 @@ export function processPod(
       requests: quantities(requests),
       limits: quantities(limits),
     },
-    securityContext: {
-      runAsNonRoot: true,
-      readOnlyRootFilesystem: true,
-      allowPrivilegeEscalation: false,
-      capabilities: { drop: ['ALL'] },
-      seccompProfile: { type: 'RuntimeDefault' },
-    },
+    securityContext: RESTRICTED,
     ...extra,
     env: [
       ...Object.entries(env).map(([variable, value]) => ({ name: variable, value })),

@@ -13,6 +13,7 @@ import {
 } from '../../shared/runtime/definition.ts';
 import { activeIn } from '../../shared/runtime/modules.ts';
 import { mutationLeaseNamespaces, type Settings } from '../../shared/runtime/settings.ts';
+import { namespaceGrants } from '../../shared/sites/grants.ts';
 import { commonLabels } from './labels.ts';
 
 const RBAC_GROUP = 'rbac.authorization.k8s.io';
@@ -28,6 +29,8 @@ export class RbacChart extends Chart {
     for (const definition of activeIn(settings, FUNCTIONS).filter(({ duty }) => !duty))
       this.#addSystemAccount(definition.name, definition.permissions(settings));
     for (const duty of WORKER_DUTIES) this.#addWorkerRoles(duty);
+    for (const { role: name, rules } of settings.modules.sites ? namespaceGrants(settings) : [])
+      new k8s.KubeClusterRole(this, name, { metadata: { name }, rules });
     for (const namespace of settings.deviceNamespaces) {
       for (const { name } of [settings.appHosting, settings.networkManagement]) {
         new k8s.KubeServiceAccount(this, `account-${namespace}-${name}`, {

@@ -10,7 +10,7 @@ export function resourcePage(definition: CustomResource): string {
   return page(
     resource.kind,
     description + moduleNote(definition),
-    `It is namespaced, in ${code(resource.apiVersion)}. List it with ${code(`kubectl get ${shortName}`)}. A field marked required is required only where its parent is present.`,
+    `It is ${resource.namespaced ? 'namespaced' : 'cluster-scoped'}, in ${code(resource.apiVersion)}. List it with ${code(`kubectl get ${shortName}`)}. A field marked required is required only where its parent is present.`,
     '## Spec',
     fieldTable(jsonSchemaOf(spec), 'spec'),
     '## Status',

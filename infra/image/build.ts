@@ -62,6 +62,7 @@ const processes = {
     FUNCTIONS.map(({ name }) => [bundlePath(name), `functions/${name}/main.ts`]),
   ),
   [bundlePath('bridge')]: 'events/bridge/main.ts',
+  [bundlePath('site-agent')]: 'functions/site-agent/main.ts',
   [SIMULATOR_BUNDLE]: 'infra/local/simulator/main.ts',
 };
 

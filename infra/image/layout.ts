@@ -15,6 +15,7 @@ export const COMPILE_CACHE = 'compile-cache';
 export const USE_CACHE_BUNDLE = 'build/image/use-compile-cache.js';
 export const FILL_CACHE_BUNDLE = 'build/image/fill-compile-cache.js';
 
+export const AGENT_BUNDLE = bundlePath('site-agent');
 export const SIMULATOR_BUNDLE = 'build/lab/simulator.js';
 export const CLI_BUNDLE = 'build/cli/main.js';
 

@@ -6,7 +6,8 @@ export type ModuleName = (typeof MODULES)[number];
 /** The settings of each module that is on. */
 export interface ModuleSettings {
   readonly onboarding?: object;
-  readonly sites?: object;
+  /** `profile` cannot read the policy, so its allowedImageRanges are given here. */
+  readonly sites?: { readonly allowedRanges?: readonly string[] };
 }
 
 /** A function, CRD, watch or guard that exists only while its module, if any, is on. */

@@ -16,6 +16,8 @@ export interface TcpProxy {
   cutOnNextWrite(): void;
   /** While true, new connections are reset at once. */
   refuse(refusing: boolean): void;
+  /** While true, new connections are accepted and never answered. */
+  hang(hanging: boolean): void;
   close(): Promise<void>;
 }
 
@@ -26,6 +28,7 @@ export async function startTcpProxy(target: number | string): Promise<TcpProxy> 
   const stalled = new WeakSet<Socket>();
   let connections = 0;
   let refusing = false;
+  let hanging = false;
 
   const server = createServer({ noDelay: true }, (client) => {
     connections++;
@@ -43,7 +46,8 @@ export async function startTcpProxy(target: number | string): Promise<TcpProxy> 
       upstreams.delete(client);
       upstream.destroy();
     });
-    client.pipe(upstream).pipe(client);
+    if (hanging) client.resume();
+    else client.pipe(upstream).pipe(client);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const { port } = server.address() as AddressInfo;
@@ -74,6 +78,9 @@ export async function startTcpProxy(target: number | string): Promise<TcpProxy> 
     },
     refuse(value) {
       refusing = value;
+    },
+    hang(value) {
+      hanging = value;
     },
     async close() {
       for (const client of upstreams.keys()) client.destroy();

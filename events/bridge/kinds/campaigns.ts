@@ -13,7 +13,7 @@ import { awaitsReboot, isDraining } from '../../../shared/workloads/drain.ts';
 import type { Revisit, WatchedKind } from '../watched-kind.ts';
 import { flag, isServed } from './fleet.ts';
 
-function revisitOf(
+export function revisitOf(
   facet: string,
   revisit: { at: string; everySeconds?: number } | undefined,
 ): Revisit[] {

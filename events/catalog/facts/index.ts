@@ -1,6 +1,7 @@
 import { campaignFacts } from './campaign.ts';
 import { deviceFacts } from './device.ts';
 import { drainFacts } from './drain.ts';
+import { siteFacts } from './site.ts';
 import { trustFacts } from './trust.ts';
 import { upgradeFacts } from './upgrade.ts';
 
@@ -11,4 +12,5 @@ export const FACT_TYPES = [
   ...Object.values(upgradeFacts),
   ...Object.values(drainFacts),
   ...Object.values(trustFacts),
+  ...Object.values(siteFacts),
 ];

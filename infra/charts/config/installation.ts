@@ -42,7 +42,10 @@ export function resolveInstallation(config: Config): Installation {
     gnoi: { insecure: gnoi.insecure, port: gnoi.port },
     probeIntervalSeconds: config.probeIntervalSeconds,
     pollIntervalSeconds: gnoi.pollIntervalSeconds,
-    modules: resolveModules(config.modules),
+    modules: {
+      ...resolveModules(config.modules),
+      ...(config.modules.sites.enabled && { sites: { allowedRanges: rules.allowedImageRanges } }),
+    },
   };
   const policy: Policy = {
     version: 'v1',

@@ -107,7 +107,7 @@ export const configSchema = z.strictObject({
     ),
   probeIntervalSeconds: between(1, 20)
     .default(10)
-    .describe('How often each switch is read for identity and health.'),
+    .describe('How often each switch is read for identity and health, and each site is checked.'),
   topology: topology.prefault({}),
   gnoi: gnoi.prefault({}),
   subscriptions: subscriptionsSchema,

@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { parseAllDocuments } from 'yaml';
+import { decodeText } from '../../../shared/validation/text.ts';
 
 const MAX_CONFIG_BYTES = 1024 * 1024;
 
@@ -38,7 +39,6 @@ export function readYamlDocuments(path: string): unknown[] {
   }
 }
 
-/** Windows PowerShell redirects output as UTF-16. */
 function readText(path: string): string {
   let bytes: Buffer;
   try {
@@ -46,8 +46,7 @@ function readText(path: string): string {
   } catch (error) {
     throw new ConfigError(path, [`it cannot be read (${(error as Error).message})`]);
   }
-  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)];
-  const text = new TextDecoder(encoding ?? 'utf-8').decode(bytes);
+  const text = decodeText(bytes);
   // The parser takes a lone CR, and a no-break space pasted from a web page, for part of a word.
   return text.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
 }

@@ -14,6 +14,7 @@ const CONTROLLERS = [
   'replicaset',
   'root-ca-certificate-publisher',
   'serviceaccount',
+  'serviceaccount-token',
   'taint-eviction',
   'ttl-after-finished',
   'validatingadmissionpolicy-status',
@@ -105,6 +106,7 @@ export function controllerManagerFlags(kubeconfig: string, files: ServerFiles): 
     // Admission tells controllers apart by their usernames.
     'use-service-account-credentials': true,
     'root-ca-file': files.apiServer.ca,
+    'service-account-private-key-file': files.tokenSigningKey,
   });
 }
 

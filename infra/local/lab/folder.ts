@@ -18,6 +18,8 @@ export interface LabDescription {
   readonly brokerUrl: string;
   readonly simulatorUrl: string;
   readonly image: Image;
+  /** With the sites module. */
+  readonly sites?: readonly { name: string; kubeconfig: string }[];
   readonly devices: readonly { name: string; serial: string; manifest: Draft<CiscoDevice> }[];
 }
 
@@ -37,7 +39,7 @@ const MEMORY_FILE = 'lab-memory.json';
 
 /** A lab's first act in a folder is to take this lock, which leaves its name behind. */
 const LOCK = '.lab.lock';
-const REPLACED = ['kubeconfig', 'lab.json', 'manifests', 'pods', 'simulator', 'switchyard.yaml'];
+const REPLACED = ['kubeconfig', 'lab.json', 'manifests', 'pods', 'simulator', 'sites', 'switchyard.yaml'];
 
 /** Refuses a folder in which a new lab would destroy something. */
 export function checkFolder(dir: string): void {

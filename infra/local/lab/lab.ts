@@ -31,6 +31,7 @@ import {
 } from './fleet.ts';
 import { checkFolder, recall, record, type LabDescription } from './folder.ts';
 import { spawnSimulator } from './simulator-process.ts';
+import { startSites, type LabSite } from './sites.ts';
 
 export interface LabOptions {
   /** A folder that was used before resumes with its data. */
@@ -58,6 +59,7 @@ export interface Lab {
   readonly settings: Settings;
   readonly plane: ControlPlane;
   readonly runner: Runner;
+  readonly sites: readonly LabSite[];
   readonly simulator: SimulatorDescription;
   /** The switches that this start gave a CiscoDevice. */
   readonly added: readonly string[];
@@ -135,6 +137,7 @@ async function assemble(options: LabOptions, keep: Keep): Promise<Omit<Lab, 'sto
   const programs = await Promise.race([findPrograms({ onProgress }), rejectOnAbort(signal)]);
   beginStep(`Starting ${fleet.length} simulated ${fleet.length === 1 ? 'switch' : 'switches'}`);
   const simulator = keep(await spawnSimulator(dir, fleet, options.timings));
+  const sites = keep(startSites(dir, programs, settings));
   const plane = keep(await startControlPlane({ dir, programs, onProgress: beginStep }));
   await releaseBridgeLease(plane.client, settings);
   beginStep('Starting the stand-in for Knative');
@@ -187,6 +190,7 @@ async function assemble(options: LabOptions, keep: Keep): Promise<Omit<Lab, 'sto
     added.map(({ manifest }) => manifest),
   );
 
+  const sitePlanes = await sites.started;
   const description: LabDescription = {
     kubectl: programs.kubectl,
     systemNamespace: settings.systemNamespace,
@@ -198,6 +202,9 @@ async function assemble(options: LabOptions, keep: Keep): Promise<Omit<Lab, 'sto
     brokerUrl: runner.brokerUrl(settings.systemNamespace, settings.name),
     simulatorUrl: simulator.description.url,
     image: simulator.description.image,
+    ...(sitePlanes.length > 0 && {
+      sites: sitePlanes.map(({ name, plane: { kubeconfig } }) => ({ name, kubeconfig })),
+    }),
     devices,
   };
   await record(
@@ -211,8 +218,9 @@ async function assemble(options: LabOptions, keep: Keep): Promise<Omit<Lab, 'sto
     settings,
     plane,
     runner,
+    sites: sitePlanes,
     simulator: simulator.description,
     added: added.map(({ name }) => name),
-    failed: Promise.race([plane.failed, simulator.ended]),
+    failed: Promise.race([plane.failed, simulator.ended, ...sitePlanes.map((site) => site.plane.failed)]),
   };
 }

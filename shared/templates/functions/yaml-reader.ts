@@ -1,4 +1,4 @@
-import { parseDocument, visit } from 'yaml';
+import { parseDocument, visit, type Document } from 'yaml';
 import { parseDecimal, parseInteger } from '../literals.ts';
 
 const WORDS = new Map<string, boolean | number | null>(
@@ -35,6 +35,11 @@ export function parseYaml(text: string): unknown {
   });
   const error = document.errors.find(({ code }) => code !== 'MULTIPLE_DOCS');
   if (error) throw error;
+  return valueOf(document);
+}
+
+/** What a document that was parsed with the failsafe schema means to Go. */
+export function valueOf(document: Document): unknown {
   visit(document, {
     Scalar(_key, scalar) {
       const plain = scalar.type === 'PLAIN' && scalar.tag !== 'tag:yaml.org,2002:str';

@@ -11,8 +11,11 @@ export const SYSTEM_COMPONENTS = [
   'delivery',
   'drain',
   'ledger',
+  'profile',
   'projection',
   'record',
+  'site-access',
+  'token-renewal',
 ] as const;
 
 export type SystemComponent = (typeof SYSTEM_COMPONENTS)[number];

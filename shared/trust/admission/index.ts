@@ -12,6 +12,7 @@ import { nodeGuards } from './nodes.ts';
 import { podGuards } from './pods.ts';
 import { recordGuards } from './records.ts';
 import { rolloutGuards } from './rollouts.ts';
+import { siteGuards } from './sites.ts';
 import { upgradeGuards } from './upgrades.ts';
 import { workloadGuards } from './workloads.ts';
 
@@ -36,6 +37,7 @@ const CONCERNS = [
   boundaryGuards,
   accountGuards,
   workloadGuards,
+  siteGuards,
 ];
 
 /** What this release expects the API server to enforce. Each binding is named after its policy. */

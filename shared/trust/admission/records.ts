@@ -19,6 +19,7 @@ import {
 } from './cel.ts';
 import { isObject } from './governance.ts';
 import { match, type Guard } from './guard.ts';
+import { inReservedNamespace } from './sites.ts';
 
 const WRITES = [match('v1', ['configmaps'], 'CREATE', 'UPDATE', 'DELETE')];
 
@@ -82,6 +83,7 @@ export function recordGuards(settings: Settings, callers: Callers): Guard[] {
           unless: any(
             all(callers.is('ledger'), any(isObject(settings.policy), isObject(settings.ledger))),
             all(callers.is('bridge'), checkpoint),
+            all(callers.is('profile'), not(inReservedNamespace(settings))),
             all(callers.is('delivery'), isObject(deadLetterRecord(settings))),
             all(callers.is('campaign'), `${NAMESPACE} in ${literal(deviceNamespaces)}`, page),
           ),

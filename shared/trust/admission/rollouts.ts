@@ -1,6 +1,7 @@
 import { rollouts } from '../../resources/kinds.ts';
 import { FINALIZER } from '../../resources/names.ts';
 import type { Settings } from '../../runtime/settings.ts';
+import { MARKS } from '../../sites/delivery/ownership.ts';
 import { COLLECTOR, holds, USERNAME, type Callers } from './callers.ts';
 import {
   all,
@@ -125,7 +126,12 @@ function ownership(callers: Callers): Rule[] {
     {
       // An owner that does not exist would have the garbage collector cancel the rollout.
       deny: UPDATING,
-      unless: all(changedOnly('metadata', 'finalizers'), unchanged('labels', 'annotations')),
+      unless: all(
+        changedOnly('metadata', 'finalizers'),
+        unchanged('labels'),
+        // A profile that delivers the rollout keeps its marks on it.
+        changedOnly('annotations', ...MARKS),
+      ),
       message:
         'The labels, annotations and owners of a rollout are fixed. Set them when you create it.',
     },

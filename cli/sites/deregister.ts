@@ -1,0 +1,57 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { KubeClient } from '../../shared/kube/client.ts';
+import { hasStatus } from '../../shared/kube/errors.ts';
+import { formatKey, type ObjectKey, type Resource } from '../../shared/kube/objects.ts';
+import { bundles, groups, siteClusters, summaries } from '../../shared/resources/sites/kinds.ts';
+import { SITE_LABEL } from '../../shared/sites/names.ts';
+import { parcelsOf } from '../../shared/sites/parcels.ts';
+import { connect } from '../cluster.ts';
+import type { SiteOptions } from './flags.ts';
+import { placesOf, removeOwn } from './records.ts';
+
+export interface DeregisterOptions extends SiteOptions {
+  readonly timeout: number;
+}
+
+export async function deregister(options: DeregisterOptions): Promise<void> {
+  const key = { namespace: options.namespace, name: options.cluster };
+  const hub = await connect({});
+  try {
+    await removeOwn(hub, options, Object.values(placesOf(options)));
+    const cluster = await hub.get(siteClusters, key);
+    if (cluster) await hub.delete(siteClusters, cluster);
+
+    const deadline = performance.now() + options.timeout * 1000;
+    for (let left = await sweep(hub, key); left; left = await sweep(hub, key)) {
+      if (performance.now() > deadline) {
+        throw new Error(
+          `The site is cut off, but ${left} remains. Check the bridge and the sites functions, and run this again.`,
+        );
+      }
+      await sleep(250);
+    }
+    console.error(`Deregistered ${formatKey(key)}. What was delivered stays on the site.`);
+  } finally {
+    hub.close();
+  }
+}
+
+/** Names what the functions still hold. Once they are done, nothing can leave a parcel any more. */
+async function sweep(hub: KubeClient, key: ObjectKey): Promise<string | undefined> {
+  if (await hub.get(siteClusters, key)) return 'its SveltosCluster';
+  try {
+    const labelSelector = `${SITE_LABEL.cluster}=${key.name}`;
+    const [summary] = (await hub.list(summaries, { namespace: key.namespace, labelSelector })).items;
+    if (summary) return `ClusterSummary ${summary.metadata.name}`;
+    for (const resource of [bundles, groups] as Resource[]) {
+      const { items } = await hub.list(resource, parcelsOf(key));
+      for (const item of items) await hub.delete(resource, item);
+    }
+  } catch (error) {
+    if (!hasStatus(error, 404)) throw error;
+    throw new Error('The cluster in KUBECONFIG does not run the sites module. Choose another.', {
+      cause: error,
+    });
+  }
+  return undefined;
+}

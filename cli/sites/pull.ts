@@ -1,0 +1,87 @@
+import type { KubeClient } from '../../shared/kube/client.ts';
+import type { Connection } from '../../shared/kube/connection.ts';
+import type { ObjectKey, Resource } from '../../shared/kube/objects.ts';
+import { bundles, groups } from '../../shared/resources/sites/kinds.ts';
+import { fromBase64, renderKubeconfig, requestToken } from '../../shared/sites/credentials.ts';
+import { tokenParcelName } from '../../shared/sites/names.ts';
+import { parcelsOf, siteRules } from '../../shared/sites/parcels.ts';
+import type { RegisterOptions } from './flags.ts';
+import { addressOf } from './push.ts';
+import {
+  apply,
+  binds,
+  checkFree,
+  ensureNamespace,
+  placesOf,
+  removeOwn,
+  siteLabels,
+  staticToken,
+  type Place,
+} from './records.ts';
+
+const TOKEN_HOURS = 24;
+
+/** Sveltos' agents read these. Nothing here serves them. */
+const SHARED_READING = {
+  apiGroups: ['lib.projectsveltos.io'],
+  resources: ['classifiers', 'eventsources', 'healthchecks'],
+  verbs: ['get', 'list', 'watch'],
+};
+
+export interface PullGrant {
+  readonly kubeconfig: string;
+  readonly token: string;
+  readonly spec: object;
+}
+
+/** Gives the site an identity on the management cluster. */
+export async function grantPull(
+  hub: KubeClient,
+  connection: Connection,
+  options: RegisterOptions,
+  renewer: ObjectKey,
+): Promise<PullGrant> {
+  const { namespace, cluster: name, managementClusterUrl } = options;
+  const places = placesOf(options);
+  const { account, role, binding, clusterRole, clusterBinding } = places;
+  const renewed = [places.renewalBinding, places.renewalRole, places.address];
+  const own = options.token ? renewed : [places.staticToken];
+  await checkFree(hub, options, [account, role, binding, clusterRole, clusterBinding, ...own]);
+
+  const labels = siteLabels(options);
+  const put = (place: Place, content?: object): Promise<unknown> =>
+    apply(hub, place, content, { labels });
+  await ensureNamespace(hub, namespace);
+  await put(account);
+  const parcels = (await hub.list(groups, parcelsOf(account.key))).items;
+  await put(role, { rules: siteRules(name, parcels) });
+  await put(binding, binds(role, account.key));
+  await put(clusterRole, { rules: [SHARED_READING] });
+  await put(clusterBinding, binds(clusterRole, account.key));
+
+  const address = addressOf(connection, managementClusterUrl);
+  if (!options.token) {
+    const token = await staticToken(hub, account.key, labels);
+    await removeOwn(hub, options, renewed);
+    for (const resource of [bundles, groups] as Resource[]) {
+      const waiting = await hub.get(resource, { namespace, name: tokenParcelName(name) });
+      if (waiting) await hub.delete(resource, waiting);
+    }
+    return { token, kubeconfig: renderKubeconfig(address, token), spec: {} };
+  }
+
+  const minting = { apiGroups: [''], resources: ['serviceaccounts/token'], verbs: ['create'] };
+  await put(places.renewalRole, { rules: [{ ...minting, resourceNames: [name] }] });
+  await put(places.renewalBinding, binds(places.renewalRole, renewer));
+  const ca = fromBase64(address['certificate-authority-data']);
+  await put(places.address, { data: { server: address.server, 'ca.crt': ca } });
+  const token = await requestToken(hub, account.key, TOKEN_HOURS * 3_600_000);
+  await removeOwn(hub, options, [places.staticToken]);
+  const tokenRequestRenewalOption = {
+    renewTokenRequestInterval: '1h0m0s',
+    tokenDuration: `${TOKEN_HOURS}h0m0s`,
+    saName: name,
+    saNamespace: namespace,
+  };
+  return { token, kubeconfig: renderKubeconfig(address, token), spec: { tokenRequestRenewalOption } };
+}

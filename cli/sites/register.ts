@@ -1,0 +1,140 @@
+import { KubeClient } from '../../shared/kube/client.ts';
+import { formatKey, type Labels, type ObjectKey } from '../../shared/kube/objects.ts';
+import { LABEL } from '../../shared/resources/names.ts';
+import type { SiteCluster } from '../../shared/resources/sites/cluster.ts';
+import { siteClusters } from '../../shared/resources/sites/kinds.ts';
+import { converge } from '../../shared/runtime/converge.ts';
+import { readSettings, type Settings } from '../../shared/runtime/settings.ts';
+import { create, setStatus, update, type Write } from '../../shared/runtime/writes.ts';
+import { agentSecret, claimsOf } from '../../shared/sites/credentials.ts';
+import { isReserved, SITE_ANNOTATION, SITE_LABEL } from '../../shared/sites/names.ts';
+import { connectionTo } from '../cluster.ts';
+import { listAll, OURS } from '../installation/find.ts';
+import { services } from '../installation/kinds.ts';
+import { agentManifest } from './agent-manifest.ts';
+import { checkFlags, type RegisterOptions } from './flags.ts';
+import { grantPull } from './pull.ts';
+import { storePush } from './push.ts';
+
+interface Installed {
+  readonly settings: Settings;
+  readonly renewer: Required<ObjectKey>;
+  readonly image: string;
+}
+
+/** Standard output carries the agent's YAML alone, so that it can be piped to kubectl. */
+export async function register(options: RegisterOptions): Promise<void> {
+  for (const warning of checkFlags(options)) console.error(`warning: ${warning}`);
+  const key = { namespace: options.namespace, name: options.cluster };
+  const connection = await connectionTo({});
+  const hub = new KubeClient(connection);
+  try {
+    const installed = await findModule(hub);
+    checkPlace(installed.settings, options, await hub.get(siteClusters, key));
+    if (!options.pullmode) {
+      await record(hub, options, await storePush(hub, options));
+      console.error(`Registered ${formatKey(key)}. See it with: kubectl get sveltosclusters -A`);
+      return;
+    }
+
+    const { sveltosNamespace: namespace = installed.renewer.namespace } = options;
+    if (options.token && namespace !== installed.renewer.namespace) {
+      console.error(
+        `warning: token-renewal runs in ${installed.renewer.namespace}, not in ${namespace}, so it cannot renew this token. Register again without --sveltos-namespace.`,
+      );
+    }
+    const grant = await grantPull(hub, connection, options, { ...installed.renewer, namespace });
+    await record(hub, options, grant.spec);
+    const { term } = claimsOf(grant.token);
+    // So that a token which no agent ever uses is still warned of.
+    await converge({ client: hub }, async (view) => {
+      const cluster = await view.get(siteClusters, key);
+      const isUnused = cluster && !cluster.status?.agentLastReportTime;
+      return isUnused ? setStatus(siteClusters, cluster, { token: term }) : [];
+    });
+    const secret = agentSecret(key.name, grant.kubeconfig, new Date(term?.issuedAt ?? Date.now()));
+    process.stdout.write(agentManifest(options, options.image ?? installed.image, secret));
+    console.error(`Registered ${formatKey(key)}. Apply this YAML to the site. It holds a token.`);
+  } finally {
+    hub.close();
+  }
+}
+
+async function findModule(hub: KubeClient): Promise<Installed> {
+  const [service] = await listAll(hub, services, `${OURS},${LABEL.appName}=token-renewal`);
+  const [container] = service?.spec.template.spec.containers ?? [];
+  if (!service || !container) {
+    throw new Error(
+      'The cluster in KUBECONFIG does not run the sites module. Set modules.sites.enabled and apply the manifests, or choose another cluster.',
+    );
+  }
+  const settings = readSettings(
+    Object.fromEntries((container.env ?? []).map(({ name, value }) => [name, value])),
+  );
+  const renewer = { namespace: settings.systemNamespace, name: service.metadata.name };
+  return { settings, renewer, image: container.image };
+}
+
+function checkPlace(settings: Settings, options: RegisterOptions, existing?: SiteCluster): void {
+  const { namespace, pullmode = false } = options;
+  if (isReserved(settings, namespace)) {
+    throw new Error(
+      `Namespace ${namespace} is reserved, and the sites module has no rights in it. Choose another.`,
+    );
+  }
+  if (!existing) return;
+  const site = formatKey(existing.metadata);
+  if (existing.metadata.deletionTimestamp)
+    throw new Error(`${site} is being deleted. Finish deregistering it first.`);
+  if (existing.spec.pullMode !== pullmode) {
+    const mode = existing.spec.pullMode ? 'pull' : 'push';
+    throw new Error(`${site} is registered in ${mode} mode, which cannot change. Deregister it first.`);
+  }
+}
+
+function record(hub: KubeClient, options: RegisterOptions, spec: object): Promise<void> {
+  const key = { namespace: options.namespace, name: options.cluster };
+  return converge({ client: hub }, async (view) => {
+    await view.apply(clusterWrites(await view.get(siteClusters, key), options, spec));
+    return [];
+  });
+}
+
+/** As in sveltosctl, push mode replaces the labels and pull mode merges them. */
+export function clusterWrites(
+  existing: SiteCluster | undefined,
+  options: RegisterOptions,
+  given: Partial<SiteCluster['spec']>,
+): Write[] {
+  const { namespace, cluster: name, pullmode: pullMode = false, shard } = options;
+  const kept = Object.entries(existing?.metadata.labels ?? {}).filter(
+    ([label]) => pullMode || label === SITE_LABEL.version,
+  );
+  const orNothing = (map: Labels): Labels | undefined =>
+    Object.keys(map).length > 0 ? map : undefined;
+  const metadata = {
+    labels: orNothing({ ...Object.fromEntries(kept), ...options.labels }),
+    annotations: orNothing({
+      ...existing?.metadata.annotations,
+      ...(shard && { [SITE_ANNOTATION.shard]: shard }),
+    }),
+  };
+  // An interval that someone has tuned stays.
+  const tokenRequestRenewalOption =
+    given.tokenRequestRenewalOption &&
+    (existing?.spec.tokenRequestRenewalOption ?? given.tokenRequestRenewalOption);
+  const spec = {
+    consecutiveFailureThreshold: 3,
+    ...existing?.spec,
+    ...given,
+    pullMode,
+    tokenRequestRenewalOption,
+  };
+  return existing
+    ? update(siteClusters, existing, {
+        ...existing,
+        metadata: { ...existing.metadata, ...metadata },
+        spec,
+      })
+    : create(siteClusters, { metadata: { namespace, name, ...metadata }, spec });
+}

@@ -1,0 +1,135 @@
+import { digestOf, sameJson } from '../../../shared/hashing/digest.ts';
+import { apiGroupOf } from '../../../shared/kube/objects.ts';
+import { bundles, groups, summaries } from '../../../shared/resources/sites/kinds.ts';
+import type { ProfileSpec } from '../../../shared/resources/sites/profile.ts';
+import {
+  describeObject,
+  describeReference,
+  groupOf,
+  identityOf,
+  idOf,
+  type Batch,
+  type Manifest,
+} from '../../../shared/sites/delivery/delivery.ts';
+import { parseManifests } from '../../../shared/sites/documents.ts';
+import { Refused } from '../../../shared/sites/failures.ts';
+import { MAX_OBJECTS } from '../../../shared/sites/names.ts';
+import { Recent } from './recent.ts';
+import type { Inputs, Source } from './sources.ts';
+import { render } from './templates.ts';
+
+const CACHE_BYTES = 32 * 1024 * 1024;
+const MAX_RENDERED_BYTES = 32 * 1024 * 1024;
+
+export interface Part {
+  readonly batches: readonly Batch[];
+  readonly hash: string;
+}
+
+/** A profile's objects for one site, and for the management cluster on its behalf. */
+export interface Content {
+  readonly remote: Part;
+  readonly local: Part;
+}
+
+type Extras = Pick<ProfileSpec, 'extraLabels' | 'extraAnnotations'>;
+
+interface Rendered {
+  readonly source: Source;
+  readonly objects: Manifest[];
+}
+
+/** Templates are deterministic, so the same inputs are not rendered twice. */
+export class Renderer {
+  readonly #recent = new Recent<Content>(CACHE_BYTES);
+
+  contentOf({ sources, data }: Inputs, { extraLabels, extraAnnotations }: Extras): Content {
+    const extras = { extraLabels, extraAnnotations };
+    const key = digestOf([sources, extras, sources.some((it) => it.isTemplate) && data]);
+    const known = this.#recent.get(key);
+    if (known) return known;
+
+    let [bytes, count] = [0, 0];
+    const rendered = sources.map((source) => ({
+      source,
+      objects: source.files.flatMap(({ name, content }) => {
+        const where = `${describeReference(source.reference)} (${name})`;
+        const text = source.isTemplate ? render(content, data, where) : content;
+        if ((bytes += text.length) > MAX_RENDERED_BYTES) throw tooLarge(where);
+        const objects = parseManifests(text, source.isTemplate ? `${where}, as rendered` : where);
+        if ((count += objects.length) > MAX_OBJECTS) throw tooLarge(where);
+        return objects.map((object) => withExtras(object, extras));
+      }),
+    }));
+    const [remote, local] = ['Remote', 'Local'].map((type) =>
+      rendered.filter(({ source }) => source.ref.deploymentType === type),
+    ) as [Rendered[], Rendered[]];
+    local.forEach(checkLocal);
+    const content = { remote: partOf(remote), local: partOf(local) };
+    this.#recent.set(key, content, bytes + 1024);
+    return content;
+  }
+}
+
+function tooLarge(where: string): Refused {
+  return new Refused(
+    'TooLarge',
+    `With ${where}, the profile passes ${MAX_OBJECTS} objects or ${MAX_RENDERED_BYTES / 2 ** 20} MiB for one site. Split it.`,
+  );
+}
+
+function withExtras(object: Manifest, { extraLabels, extraAnnotations }: Extras): Manifest {
+  const { labels, annotations } = object.metadata;
+  const metadata = {
+    ...object.metadata,
+    ...(extraLabels && { labels: { ...labels, ...extraLabels } }),
+    ...(extraAnnotations && { annotations: { ...annotations, ...extraAnnotations } }),
+  };
+  return { ...object, metadata };
+}
+
+/** Admission trusts this function with these kinds, so it must not write them for others. */
+function checkLocal({ source, objects }: Rendered): void {
+  const own = objects.find((object) =>
+    [summaries, groups, bundles].some(
+      (resource) => resource.kind === object.kind && apiGroupOf(resource) === groupOf(object),
+    ),
+  );
+  if (own) {
+    throw new Refused(
+      'BadContent',
+      `${describeReference(source.reference)} holds a ${own.kind}, which only Switchyard creates. Remove it.`,
+    );
+  }
+}
+
+/** Of two references that define one object, the lower tier wins. A tie must agree. */
+function partOf(rendered: readonly Rendered[]): Part {
+  const winners = new Map<string, { object: Manifest; source: Source }>();
+  for (const { source, objects } of rendered.toSorted(
+    (a, b) => a.source.ref.tier - b.source.ref.tier,
+  )) {
+    for (const object of objects) {
+      const id = idOf(object);
+      const identity = identityOf({ ...id, namespace: id.namespace ?? 'default' });
+      const first = winners.get(identity);
+      if (!first) winners.set(identity, { object, source });
+      else if (first.source.ref.tier === source.ref.tier && !sameJson(first.object, object)) {
+        const where = new Set([first.source, source].map((it) => describeReference(it.reference)));
+        throw new Refused(
+          'DefinedTwice',
+          `${describeObject(id)} is defined twice, differently, in ${[...where].join(' and ')}. Remove one, or give its reference another tier.`,
+        );
+      }
+    }
+  }
+  const kept = new Set([...winners.values()].map(({ object }) => object));
+  const batches = rendered.map(({ source: { ref, reference, subresources }, objects }) => ({
+    reference,
+    skipNamespaceCreation: ref.skipNamespaceCreation,
+    force: ref.force,
+    subresources,
+    objects: objects.filter((object) => kept.has(object)),
+  }));
+  return { batches, hash: digestOf(batches) };
+}

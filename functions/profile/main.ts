@@ -1,0 +1,34 @@
+import { inClusterConnection } from '../../shared/kube/connection.ts';
+import { formatKey, parseKey } from '../../shared/kube/objects.ts';
+import { KeyedQueue } from '../../shared/runtime/keyed-queue.ts';
+import { serve } from '../../shared/runtime/serve.ts';
+import { SITE_CONCURRENCY } from '../../shared/sites/names.ts';
+import { concernedBy } from './concerned.ts';
+import { Fetcher } from './content/fetcher.ts';
+import { Renderer } from './content/render.ts';
+import { HubAccess } from './hub-access.ts';
+import { reconcileProfile } from './selection/reconcile.ts';
+import { updateDirectory } from './summary/directory.ts';
+import type { Services } from './summary/pass.ts';
+import { reconcileSummary } from './summary/reconcile.ts';
+
+await serve('profile', (context) => {
+  const { settings, client } = context;
+  const hub = new HubAccess(inClusterConnection(process.env), settings);
+  const directories = new KeyedQueue((key) => updateDirectory(hub, parseKey(key)), SITE_CONCURRENCY);
+  const services: Services = {
+    ...context,
+    hub,
+    fetcher: new Fetcher(settings.modules.sites?.allowedRanges ?? []),
+    renderer: new Renderer(),
+    updateDirectory: (cluster) => directories.run(formatKey(cluster)),
+  };
+  return {
+    concurrency: SITE_CONCURRENCY,
+    keysFor: concernedBy(client),
+    reconcile(key) {
+      const [sort, object = ''] = key.split(' ');
+      return (sort === 'profile' ? reconcileProfile : reconcileSummary)(services, parseKey(object));
+    },
+  };
+});

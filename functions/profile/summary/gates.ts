@@ -1,0 +1,76 @@
+import type { Cause } from '../../../shared/conditions/conditions.ts';
+import type { SiteCluster } from '../../../shared/resources/sites/cluster.ts';
+import type { ObjectId } from '../../../shared/resources/sites/fields.ts';
+import type { Summary } from '../../../shared/resources/sites/summary.ts';
+import { identityOf } from '../../../shared/sites/delivery/delivery.ts';
+import { CONFLICT, Refused } from '../../../shared/sites/failures.ts';
+import { isPaused } from '../../../shared/sites/names.ts';
+import { isProvisioned } from '../selection/turns.ts';
+
+export const SITE_DOWN = 'SiteDown';
+
+/** Why the site is to be left alone. */
+export function siteHold(cluster: SiteCluster): Cause | undefined {
+  const { ready, connectionStatus, failureMessage = '' } = cluster.status ?? {};
+  if (isPaused(cluster))
+    return { reason: 'Paused', message: 'The site is paused. Unset paused on its SveltosCluster.' };
+  if (connectionStatus === 'Down')
+    return { reason: SITE_DOWN, message: `Waiting for the site. ${failureMessage}` };
+  return ready ? undefined : { reason: 'NotReady', message: 'Waiting for the site to be ready.' };
+}
+
+/** `siblings` are the summaries of the same site. */
+export function dependencyHold(summary: Summary, siblings: readonly Summary[]): Cause | undefined {
+  const { kind, name: own } = summary.spec.profile;
+  const peers = new Map(
+    [...siblings, summary]
+      .filter(({ spec }) => spec.profile.kind === kind)
+      .map((peer) => [peer.spec.profile.name, peer]),
+  );
+  const needsOf = (name: string): string[] =>
+    peers.get(name)?.spec.clusterProfileSpec.dependsOn ?? [];
+  const needed = new Set(needsOf(own));
+  for (const name of needed) for (const next of needsOf(name)) needed.add(next);
+  if (needed.has(own))
+    throw new Refused('DependencyCycle', `dependsOn leads back to ${own}. Break the cycle.`);
+
+  for (const name of needsOf(own)) {
+    const peer = peers.get(name);
+    if (peer && isProvisioned(peer)) continue;
+    const why = peer ? 'is not provisioned on this site yet' : 'does not match this site, or exist';
+    return { reason: 'AwaitingDependency', message: `It depends on ${kind} ${name}, which ${why}.` };
+  }
+  return undefined;
+}
+
+/**
+ * Which of the wanted objects other profiles hold. When that changes, one was taken over or set
+ * free, and the content is applied again to find out.
+ */
+export function contested(
+  wanted: readonly ObjectId[],
+  siblings: readonly Summary[],
+  target: 'remote' | 'local',
+): string[] {
+  // Only the cluster knows whether a kind has namespaces.
+  const identities = new Set(
+    wanted.flatMap((id) =>
+      [undefined, id.namespace ?? 'default'].map((namespace) => identityOf({ ...id, namespace })),
+    ),
+  );
+  return siblings.flatMap(({ metadata, status }) =>
+    (status?.[target]?.objects ?? [])
+      .map(identityOf)
+      .filter((identity) => identities.has(identity))
+      .map((identity) => `${metadata.name} ${identity}`),
+  );
+}
+
+/** Whether a change to `changed`, or its deletion, can matter to another summary of the site. */
+export function isAffectedBy(summary: Summary, changed: Summary | undefined): boolean {
+  if (summary.spec.clusterProfileSpec.dependsOn?.length) return true;
+  return (['remote', 'local'] as const).some((target) => {
+    const { failure, objects = [] } = summary.status?.[target] ?? {};
+    return failure?.reason === CONFLICT || contested(objects, changed ? [changed] : [], target).length > 0;
+  });
+}

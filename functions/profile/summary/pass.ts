@@ -1,0 +1,151 @@
+import { Blocked } from '../../../shared/conditions/blocked.ts';
+import { digestOf } from '../../../shared/hashing/digest.ts';
+import type { KubeClient } from '../../../shared/kube/client.ts';
+import { hasStatus } from '../../../shared/kube/errors.ts';
+import { formatKey, type ObjectKey } from '../../../shared/kube/objects.ts';
+import type { SiteCluster } from '../../../shared/resources/sites/cluster.ts';
+import type { ConfigurationGroup } from '../../../shared/resources/sites/configuration.ts';
+import { summaries } from '../../../shared/resources/sites/kinds.ts';
+import type { Summary } from '../../../shared/resources/sites/summary.ts';
+import type { Context } from '../../../shared/runtime/context.ts';
+import type { View } from '../../../shared/runtime/view.ts';
+import { advance, needsAttempt, possiblyOwned } from '../../../shared/sites/delivery/advance.ts';
+import type { Batch, Delivery, Terms } from '../../../shared/sites/delivery/delivery.ts';
+import { describeError, failedAgain } from '../../../shared/sites/failures.ts';
+import { readPushAccess, withClient } from '../../../shared/sites/push-access.ts';
+import type { Fetcher } from '../content/fetcher.ts';
+import type { Renderer } from '../content/render.ts';
+import type { HubAccess } from '../hub-access.ts';
+import { clusterKeyOf, profileKeyOf } from '../names.ts';
+import { Parcel } from './parcel.ts';
+import { decideStatus, type Progress } from './status.ts';
+
+export interface Services extends Context {
+  readonly hub: HubAccess;
+  readonly fetcher: Fetcher;
+  readonly renderer: Renderer;
+  updateDirectory(cluster: ObjectKey): Promise<void>;
+}
+
+export type Target = 'remote' | 'local';
+
+export interface Order extends Omit<Terms, 'requestorHash' | 'owner' | 'tier'> {
+  readonly batches: readonly Batch[];
+  /** When any of this changes, the cluster is visited again. */
+  readonly version: unknown;
+}
+
+/** One pass over a summary: it carries out orders, and keeps the summary's status up with them. */
+export class Pass {
+  readonly #services: Services;
+  readonly #view: View;
+  readonly #cluster: SiteCluster | undefined;
+  readonly #parcel: Parcel;
+  readonly #deliveries = new Map<Target, Delivery>();
+  #summary: Summary;
+  #group: ConfigurationGroup | undefined;
+  #progress: Progress;
+
+  constructor(services: Services, view: View, summary: Summary, cluster: SiteCluster | undefined) {
+    this.#services = services;
+    this.#view = view;
+    this.#summary = summary;
+    this.#cluster = cluster;
+    this.#parcel = new Parcel(services.client, summary);
+    const { remote, local, begun } = summary.status ?? {};
+    const state = { remote, local, begun, failure: undefined, awaitingTurn: undefined };
+    this.#progress = { state, keys: {}, isPulled: cluster?.spec.pullMode ?? false };
+  }
+
+  /** Runs `work`, and stores where it came to. A cause that it throws goes into the status. */
+  async run(work: () => Promise<void> | void): Promise<void> {
+    const previous = this.#summary.status?.failure;
+    if (this.#progress.isPulled) {
+      this.#group = await this.#parcel.read();
+      const { status, spec } = this.#group ?? {};
+      // Without its group, what the site last reported is only a list of what to withdraw.
+      const known = this.#progress.state.remote;
+      this.note({}, { remote: status?.record ?? ((spec ?? known) && { objects: possiblyOwned(known) }) });
+    }
+    try {
+      await work();
+    } catch (error) {
+      if (!(error instanceof Blocked)) throw error;
+      this.note({}, { failure: failedAgain(previous, error, new Date()) });
+    }
+    await this.#store();
+  }
+
+  note(change: Partial<Progress>, state: Progress['state'] = {}): void {
+    const merged = { ...this.#progress.state, ...state };
+    this.#progress = { ...this.#progress, ...change, state: merged };
+  }
+
+  /** Whether the profile may have put anything there. */
+  hasHoldings(target: Target): boolean {
+    const isAtWork = target === 'remote' && this.#group && !this.#group.spec.dryRun;
+    return isAtWork === true || possiblyOwned(this.#progress.state[target]).length > 0;
+  }
+
+  /** A target that gets nothing and has nothing needs no visit. */
+  plan(target: Target, { version, ...order }: Order): void {
+    if (order.batches.length === 0 && !this.hasHoldings(target)) return;
+    const { profile: owner, clusterProfileSpec } = this.#summary.spec;
+    const requestorHash = digestOf([version, this.#cluster?.metadata.uid]);
+    this.#deliveries.set(target, { ...order, owner, tier: clusterProfileSpec.tier, requestorHash });
+    this.note({ keys: { ...this.#progress.keys, [target]: requestorHash } });
+  }
+
+  async deliver(): Promise<void> {
+    const [local, remote] = [this.#deliveries.get('local'), this.#deliveries.get('remote')];
+    const { hub } = this.#services;
+    if (local && this.#isDue('local', local)) {
+      await this.#advance('local', hub, {
+        ...local,
+        holder: formatKey(clusterKeyOf(this.#summary)),
+        confinedTo: profileKeyOf(this.#summary).namespace,
+      });
+    }
+    const cluster = this.#cluster;
+    if (!remote || !cluster) return;
+    if (cluster.spec.pullMode) await this.#handOver(cluster, remote);
+    else if (this.#isDue('remote', remote)) {
+      const { credentials } = await readPushAccess(hub, cluster);
+      await withClient(credentials, (site) => this.#advance('remote', site, remote));
+    }
+  }
+
+  #isDue(target: Target, delivery: Delivery): boolean {
+    return needsAttempt(this.#progress.state[target] ?? {}, delivery, new Date());
+  }
+
+  async #advance(target: Target, client: KubeClient, delivery: Delivery): Promise<void> {
+    const before = this.#progress.state[target] ?? {};
+    const record = await advance(client, delivery, before, (intent) => {
+      this.note({}, { [target]: intent });
+      return this.#store();
+    });
+    this.note({}, { [target]: record });
+  }
+
+  async #handOver(cluster: SiteCluster, delivery: Delivery): Promise<void> {
+    const { key, failure } = this.#progress.state.remote ?? {};
+    const { requestorHash } = delivery;
+    const isSettled =
+      key === requestorHash && !failure && this.#group?.spec.requestorHash === requestorHash;
+    if (isSettled) return;
+    await this.#store();
+    try {
+      await this.#parcel.leave(cluster, delivery, this.#group);
+    } catch (error) {
+      if (!hasStatus(error, 403, 413, 500)) throw error;
+      throw new Blocked('NotStored', `Cannot store the content for the agent: ${describeError(error)}`);
+    }
+    await this.#services.updateDirectory(cluster.metadata);
+  }
+
+  async #store(): Promise<void> {
+    await this.#view.apply(decideStatus(this.#summary, this.#progress, new Date()));
+    this.#summary = (await this.#view.get(summaries, this.#summary.metadata)) ?? this.#summary;
+  }
+}

@@ -1,0 +1,149 @@
+import { Blocked } from '../../../shared/conditions/blocked.ts';
+import { digestOf, sameJson } from '../../../shared/hashing/digest.ts';
+import { namespaces } from '../../../shared/kube/kinds.ts';
+import { formatKey, type ObjectKey } from '../../../shared/kube/objects.ts';
+import type { SiteCluster } from '../../../shared/resources/sites/cluster.ts';
+import { siteClusters, summaries } from '../../../shared/resources/sites/kinds.ts';
+import type { Profile } from '../../../shared/resources/sites/profile.ts';
+import type { Summary } from '../../../shared/resources/sites/summary.ts';
+import { converge } from '../../../shared/runtime/converge.ts';
+import type { View } from '../../../shared/runtime/view.ts';
+import { setFinalizer, type Write } from '../../../shared/runtime/writes.ts';
+import { idOf } from '../../../shared/sites/delivery/delivery.ts';
+import { SITE_FINALIZER } from '../../../shared/sites/names.ts';
+import { InputReader, rereadSeconds } from '../content/sources.ts';
+import { clusterKeyOf, kindOf, profileKeyOf, summariesOfCluster } from '../names.ts';
+import { selects } from '../selection/matching.ts';
+import { isLimited } from '../selection/turns.ts';
+import { checkDeployable } from '../support.ts';
+import { contested, dependencyHold, siteHold } from './gates.ts';
+import { Parcel } from './parcel.ts';
+import { Pass, type Services } from './pass.ts';
+
+const TARGETS = ['local', 'remote'] as const;
+const WITHDRAWAL_LOOK_SECONDS = 60;
+
+const AWAITING_TURN = {
+  reason: 'AwaitingTurn',
+  message: "maxUpdate holds this change back until other sites are done. See the profile's updatingClusters.",
+};
+
+const DRY_RUN_HOLD = {
+  reason: 'DryRun',
+  message: 'A dry run withdraws nothing. Set another syncMode on the profile.',
+};
+
+interface Subject {
+  readonly summary: Summary;
+  readonly profile: Profile;
+  readonly cluster: SiteCluster;
+  readonly siblings: readonly Summary[];
+}
+
+export function reconcileSummary(services: Services, key: ObjectKey): Promise<void> {
+  return converge(services, async (view) => {
+    const summary = await view.get(summaries, key);
+    if (!summary) return [];
+    const found = await view.get(siteClusters, clusterKeyOf(summary));
+    const cluster = found?.metadata.deletionTimestamp ? undefined : found;
+    if (summary.metadata.deletionTimestamp) {
+      // An ending namespace may lose its summaries before its cluster, which must not strip the site.
+      const home = await view.get(namespaces, { name: key.namespace ?? '' });
+      return withdraw(services, view, summary, home?.metadata.deletionTimestamp ? undefined : cluster);
+    }
+
+    const profileKey = profileKeyOf(summary);
+    const [profile, all] = await Promise.all([
+      view.get(kindOf(profileKey), profileKey),
+      view.list(summaries, summariesOfCluster(clusterKeyOf(summary))),
+    ]);
+    // Otherwise the summary is about to be updated or deleted.
+    const isCurrent = profile && sameJson(profile.spec, summary.spec.clusterProfileSpec);
+    if (!isCurrent || !cluster || !selects(profile, cluster)) return [];
+    const siblings = all.filter(({ metadata }) => metadata.uid !== summary.metadata.uid);
+    const pass = new Pass(services, view, summary, cluster);
+    await pass.run(() => deploy(services, pass, { summary, profile, cluster, siblings }));
+    return [];
+  });
+}
+
+async function deploy(services: Services, pass: Pass, subject: Subject): Promise<void> {
+  const { summary, profile, cluster, siblings } = subject;
+  const { spec } = profile;
+  const { syncMode, tier, continueOnConflict, continueOnError } = spec;
+  const { applied, begun, phase } = summary.status ?? {};
+  if (syncMode === 'OneTime' && applied && phase === 'Provisioned') {
+    pass.note({ hash: applied.hash });
+    return;
+  }
+
+  const short = services.settings.probeIntervalSeconds;
+  const driftSeconds = syncMode === 'ContinuousWithDriftDetection' ? short : undefined;
+  const isLeftToAgent =
+    cluster.spec.pullMode && !spec.policyRefs?.some((ref) => ref.deploymentType === 'Local');
+  const everySeconds = Math.min(
+    rereadSeconds(spec, short),
+    (isLeftToAgent ? undefined : driftSeconds) ?? Infinity,
+  );
+  pass.note({ everySeconds });
+  checkDeployable(spec);
+  const reader = new InputReader(services.hub, services.fetcher, profile, cluster);
+  const inputs = await reader.read(everySeconds);
+  const content = services.renderer.contentOf(inputs, spec);
+
+  const dryRun = syncMode === 'DryRun';
+  const skipPruning = inputs.skipped.length > 0;
+  const options = { continueOnConflict, continueOnError, dryRun, driftSeconds, skipPruning };
+  const hash = digestOf([content.local.hash, content.remote.hash, tier, dryRun]);
+  pass.note({ hash, skipped: inputs.skipped });
+  for (const target of TARGETS) {
+    const { batches, hash: own } = content[target];
+    const wanted = batches.flatMap(({ objects }) => objects.map(idOf));
+    const version = [own, tier, options, contested(wanted, siblings, target)];
+    pass.plan(target, { action: 'Deploy', batches, ...options, version });
+  }
+
+  const isNew = hash !== begun;
+  const hold = siteHold(cluster) ?? (isNew && !dryRun ? dependencyHold(summary, siblings) : undefined);
+  if (hold) pass.note({ hold });
+  else if (isNew && isLimited(spec) && profile.status?.turns?.[formatKey(cluster.metadata)] !== hash)
+    pass.note({ hold: AWAITING_TURN }, { awaitingTurn: hash });
+  else {
+    pass.note({}, { begun: hash });
+    await pass.deliver();
+  }
+}
+
+/** A site that was deregistered is not cleaned. What lies on the management cluster still is. */
+async function withdraw(
+  services: Services,
+  view: View,
+  summary: Summary,
+  cluster: SiteCluster | undefined,
+): Promise<Write[]> {
+  if (summary.status?.phase === 'Removed') {
+    await new Parcel(services.client, summary).discard();
+    if (cluster?.spec.pullMode) {
+      // A name that stays listed for a while names nothing, and must not hold the deletion.
+      await services.updateDirectory(cluster.metadata).catch((error: unknown) => {
+        if (!(error instanceof Blocked)) throw error;
+      });
+    }
+    return (await view.isPublished(summaries, summary))
+      ? setFinalizer(summaries, summary, SITE_FINALIZER.profile, false)
+      : [];
+  }
+
+  const { syncMode, stopMatchingBehavior } = summary.spec.clusterProfileSpec;
+  const leavePolicies = stopMatchingBehavior === 'LeavePolicies';
+  const pass = new Pass(services, view, summary, cluster);
+  await pass.run(async () => {
+    const version = ['Remove', leavePolicies];
+    for (const target of cluster ? TARGETS : (['local'] as const))
+      pass.plan(target, { action: 'Remove', batches: [], leavePolicies, version });
+    const hold = syncMode === 'DryRun' ? DRY_RUN_HOLD : cluster && siteHold(cluster);
+    pass.note({ hold, everySeconds: WITHDRAWAL_LOOK_SECONDS });
+    if (!hold) await pass.deliver();
+  });
+  return [];
+}

@@ -1,0 +1,44 @@
+import { unless, type Verdict } from '../../shared/conditions/conditions.ts';
+import type { ProfileSpec } from '../../shared/resources/sites/profile.ts';
+import { Refused } from '../../shared/sites/failures.ts';
+
+type Field = keyof ProfileSpec;
+
+/** These change what is deployed, or when. To deploy without them would be wrong. */
+const BLOCKING: readonly Field[] = ['patches', 'patchesFrom', 'driftExclusions', 'preDeployChecks'];
+
+const PASSED_OVER: readonly Field[] = [
+  'helmCharts',
+  'kustomizationRefs',
+  'validateHealths',
+  'preDeleteChecks',
+  'postDeleteChecks',
+  'setRefs',
+  'reloader',
+  'maxConsecutiveFailures',
+];
+
+function used(spec: ProfileSpec, fields: readonly Field[]): string[] {
+  return fields.filter((field) => [spec[field]].flat().some(Boolean));
+}
+
+export function checkDeployable(spec: ProfileSpec): void {
+  const fields = used(spec, BLOCKING).join(', ');
+  if (fields)
+    throw new Refused('Unsupported', `${fields} is not supported, so nothing is deployed. Remove it.`);
+}
+
+export function supportOf(spec: ProfileSpec): Verdict {
+  const flux = (spec.policyRefs ?? []).flatMap(({ kind }) =>
+    kind && kind !== 'ConfigMap' && kind !== 'Secret' ? [`the Flux source ${kind}`] : [],
+  );
+  const foreign = (spec.clusterRefs ?? []).flatMap(({ kind }) =>
+    kind && kind !== 'SveltosCluster' ? [`clusterRefs of the kind ${kind}`] : [],
+  );
+  const all = [...new Set([...used(spec, [...BLOCKING, ...PASSED_OVER]), ...flux, ...foreign])];
+  const message = `Unsupported: ${all.join(', ')}. Deliver plain or templated manifests with policyRefs.`;
+  return unless('Supported', all.length > 0 ? { reason: 'Unsupported', message } : undefined, {
+    reason: 'Supported',
+    message: 'Every field is acted on.',
+  });
+}

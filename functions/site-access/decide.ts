@@ -1,0 +1,35 @@
+import { roleBindings, type Namespace, type RoleBinding } from '../../shared/kube/kinds.ts';
+import type { SiteCluster } from '../../shared/resources/sites/cluster.ts';
+import type { Settings } from '../../shared/runtime/settings.ts';
+import { create, remove, type Write } from '../../shared/runtime/writes.ts';
+import { namespaceGrants } from '../../shared/sites/grants.ts';
+import { isReserved, SITE_LABEL } from '../../shared/sites/names.ts';
+import { bindsOnly } from '../../shared/trust/subjects.ts';
+
+export interface NamespaceState {
+  readonly namespace: Namespace;
+  readonly clusters: readonly SiteCluster[];
+  readonly bindings: readonly RoleBinding[];
+}
+
+/** A binding that was edited is deleted, and made anew in the next round. */
+export function decideGrants(settings: Settings, state: NamespaceState): Write[] {
+  const { name: namespace, labels, deletionTimestamp } = state.namespace.metadata;
+  if (deletionTimestamp) return [];
+  const isOpen = !isReserved(settings, namespace) && labels?.[SITE_LABEL.module] !== 'off';
+  return namespaceGrants(settings).flatMap((grant) => {
+    const account = { namespace: settings.systemNamespace, name: grant.account };
+    const wanted = isOpen && grant.isNeededBy(state.clusters);
+    const binding = state.bindings.find(({ metadata }) => metadata.name === grant.role);
+    if (binding) {
+      const intact = binding.roleRef.name === grant.role && bindsOnly(binding, account);
+      return wanted && intact ? [] : remove(roleBindings, binding);
+    }
+    if (!wanted) return [];
+    return create(roleBindings, {
+      metadata: { namespace, name: grant.role, labels: { [SITE_LABEL.grant]: settings.name } },
+      roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name: grant.role },
+      subjects: [{ kind: 'ServiceAccount', ...account }],
+    });
+  });
+}

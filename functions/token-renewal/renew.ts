@@ -1,0 +1,119 @@
+import { Blocked } from '../../shared/conditions/blocked.ts';
+import type { KubeClient } from '../../shared/kube/client.ts';
+import { configMaps, secrets } from '../../shared/kube/kinds.ts';
+import { formatKey, type Draft, type KubeObject, type Resource } from '../../shared/kube/objects.ts';
+import type { Renewal, SiteCluster, TokenTerm } from '../../shared/resources/sites/cluster.ts';
+import { bundles, groups } from '../../shared/resources/sites/kinds.ts';
+import {
+  agentSecret,
+  claimsOf,
+  renderKubeconfig,
+  requestToken,
+  toBase64,
+} from '../../shared/sites/credentials.ts';
+import { tokenParcelName } from '../../shared/sites/names.ts';
+import { clusterReference, itemFor, parcelMetadata } from '../../shared/sites/parcels.ts';
+import { withClient, type PushAccess } from '../../shared/sites/push-access.ts';
+import { wantedLifetimeMs } from './schedule.ts';
+
+export interface Renewed {
+  readonly term?: TokenTerm;
+  /** Push mode: the key of the Secret that now holds the kubeconfig. */
+  readonly keyName?: string;
+}
+
+/** The present token asks the site for its successor. */
+export async function renewPush(
+  hub: KubeClient,
+  option: Renewal,
+  { secret, credentials }: PushAccess,
+): Promise<Renewed> {
+  const present = claimsOf(credentials.user.token).account;
+  const name = option.saName ?? present?.name;
+  const namespace = option.saNamespace ?? present?.namespace;
+  if (!name || !namespace) {
+    throw new Blocked(
+      'NoAccount',
+      "The kubeconfig holds no ServiceAccount's token. Set saName and saNamespace.",
+    );
+  }
+  const token = await withClient(credentials, (site) =>
+    requestToken(site, { namespace, name }, wantedLifetimeMs(option)),
+  );
+  const keyName = option.kubeconfigKeyName || 're-kubeconfig';
+  const kubeconfig = toBase64(renderKubeconfig(credentials.cluster, token));
+  await hub.update(secrets, { ...secret, data: { ...secret.data, [keyName]: kubeconfig } });
+  return { term: claimsOf(token).term, keyName };
+}
+
+/** Leaves a new token for the agent, in place of any that it has not collected. */
+export async function renewPull(
+  hub: KubeClient,
+  option: Renewal,
+  cluster: SiteCluster,
+): Promise<Renewed> {
+  const { namespace, name } = cluster.metadata;
+  // The renewer may mint for every registered site, so it could be made to ship a neighbour's token.
+  if ((option.saName ?? name) !== name || (option.saNamespace ?? namespace) !== namespace) {
+    throw new Blocked(
+      'ForeignAccount',
+      `A pull-mode site gets tokens only for its own account, ${formatKey(cluster.metadata)}. Remove saName and saNamespace.`,
+    );
+  }
+  const { server, 'ca.crt': ca } = (await hub.get(configMaps, cluster.metadata))?.data ?? {};
+  if (!server) {
+    throw new Blocked(
+      'NoAddress',
+      `ConfigMap ${formatKey(cluster.metadata)} names no server. Register the site again with --token.`,
+    );
+  }
+  const token = await requestToken(hub, cluster.metadata, wantedLifetimeMs(option));
+  const kubeconfig = renderKubeconfig(
+    { server, 'certificate-authority-data': ca ? toBase64(ca) : undefined },
+    token,
+  );
+  const { term } = claimsOf(token);
+  const secret = agentSecret(name, kubeconfig, new Date(term?.issuedAt ?? Date.now()));
+  const metadata = parcelMetadata(cluster, tokenParcelName(name));
+  const content = { resources: [JSON.stringify(secret)] };
+  const item = itemFor(metadata, content);
+  await put(hub, bundles, { metadata, spec: content });
+  await put(hub, groups, {
+    metadata,
+    spec: {
+      action: 'Deploy',
+      updatePhase: 'Ready',
+      configurationItem: [item],
+      sourceRef: clusterReference(cluster.metadata),
+      requestorHash: item.hash,
+      tier: 100,
+    },
+  });
+  return { term };
+}
+
+async function put<T extends KubeObject & { spec: object }>(
+  hub: KubeClient,
+  resource: Resource<T>,
+  draft: Draft<T> & Pick<T, 'spec'>,
+): Promise<void> {
+  const current = await hub.get(resource, draft.metadata);
+  if (current) await hub.update(resource, { ...current, spec: draft.spec });
+  else await hub.create(resource, draft);
+}
+
+/** A token that the agent has taken is not kept. The bundle goes first, since it is the secret. */
+export async function clearCollected(hub: KubeClient, { metadata }: SiteCluster): Promise<void> {
+  const key = { namespace: metadata.namespace, name: tokenParcelName(metadata.name) };
+  const group = await hub.get(groups, key);
+  const { status, observedGeneration } = group?.status ?? {};
+  if (!group || status !== 'Provisioned' || observedGeneration !== group.metadata.generation) return;
+  const bundle = await hub.get(bundles, key);
+  if (bundle && itemFor(key, bundle.spec).hash === group.spec.requestorHash)
+    await hub.delete(bundles, bundle, asRead(bundle));
+  await hub.delete(groups, group, asRead(group));
+}
+
+function asRead({ metadata: { resourceVersion } }: KubeObject): object {
+  return { preconditions: { resourceVersion } };
+}
