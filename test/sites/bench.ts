@@ -29,8 +29,7 @@ export function clientFor(kubeconfig: string) {
   return new KubeClient(connectionOf(parseCredentials(kubeconfig, 'the test')));
 }
 
-export const factsOf = (object?: { status?: { facts?: { type: string }[] } }) =>
-  (object?.status?.facts ?? []).map(({ type }) => type.split('.')[3]);
+export { factsOf } from '../support/site-states.ts';
 
 export async function until<T extends KubeObject>(
   client: KubeClient,
