@@ -49,7 +49,9 @@ export function deregisterCommand(): Command {
 
 export function agentCommand(): Command {
   return withClusterOptions(new Command('agent'))
-    .description("Run a site's agent outside a Pod, until interrupted. The kubeconfig is the site's.")
+    .description(
+      "Run a site's agent outside a Pod, until interrupted. The kubeconfig is the site's.",
+    )
     .requiredOption('--manifest <file>', 'the YAML that registration printed', path)
     .action(async (options: AgentOptions) => {
       await untilInterrupted(async (signal) => {

@@ -4,7 +4,11 @@ import type { KubeObject, Resource } from '../../shared/kube/objects.ts';
 
 /** As far as its environment. */
 interface Service extends KubeObject {
-  spec: { template: { spec: { containers: { image: string; env?: { name: string; value?: string }[] }[] } } };
+  spec: {
+    template: {
+      spec: { containers: { image: string; env?: { name: string; value?: string }[] }[] };
+    };
+  };
 }
 
 export const deployments = namespaced('apps/v1', 'Deployment', 'deployments');

@@ -62,7 +62,9 @@ async function retireInstallation(
     options.evidence ?? `switchyard-evidence-${policy.metadata.uid.slice(0, 8)}.json`,
   );
   const steps = [
-    ...((await listAll(client, services, `${OURS},${LABEL.appName}=profile`)).length > 0 ? [checkNoSites(client)] : []),
+    ...((await listAll(client, services, `${OURS},${LABEL.appName}=profile`)).length > 0
+      ? [checkNoSites(client)]
+      : []),
     cancelCampaigns(client),
     settleCampaigns(client),
     evidence.exportStep(client, name),

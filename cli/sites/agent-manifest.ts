@@ -11,7 +11,11 @@ import type { SiteOptions } from './flags.ts';
 import { ALL_RIGHTS, binds, draftOf, type Place } from './records.ts';
 
 /** What a pull-mode site needs, as YAML. It holds the site's token. */
-export function agentManifest(site: SiteOptions, image: string, secret: Draft<kinds.Secret>): string {
+export function agentManifest(
+  site: SiteOptions,
+  image: string,
+  secret: Draft<kinds.Secret>,
+): string {
   const at = (resource: Resource, name = AGENT_NAME): Place => ({
     resource,
     key: resource.namespaced ? { namespace: AGENT_NAMESPACE, name } : { name },

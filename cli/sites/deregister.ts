@@ -41,7 +41,8 @@ async function sweep(hub: KubeClient, key: ObjectKey): Promise<string | undefine
   if (await hub.get(siteClusters, key)) return 'its SveltosCluster';
   try {
     const labelSelector = `${SITE_LABEL.cluster}=${key.name}`;
-    const [summary] = (await hub.list(summaries, { namespace: key.namespace, labelSelector })).items;
+    const [summary] = (await hub.list(summaries, { namespace: key.namespace, labelSelector }))
+      .items;
     if (summary) return `ClusterSummary ${summary.metadata.name}`;
     for (const resource of [bundles, groups] as Resource[]) {
       const { items } = await hub.list(resource, parcelsOf(key));

@@ -25,5 +25,6 @@ it.each(['hub:6443', 'hub.example.com', 'http://hub', 'https://', 'https://me:pw
 
 it('trims labels, and refuses a pair without exactly one =', () => {
   expect(labelList(' a = b, example.com/c=')).toEqual({ a: 'b', 'example.com/c': '' });
-  for (const text of ['a', 'a=b=c', 'a=b,', 'a=b c']) expect(() => labelList(text)).toThrow('not a label');
+  for (const text of ['a', 'a=b=c', 'a=b,', 'a=b c'])
+    expect(() => labelList(text)).toThrow('not a label');
 });

@@ -83,5 +83,9 @@ export async function grantPull(
     saName: name,
     saNamespace: namespace,
   };
-  return { token, kubeconfig: renderKubeconfig(address, token), spec: { tokenRequestRenewalOption } };
+  return {
+    token,
+    kubeconfig: renderKubeconfig(address, token),
+    spec: { tokenRequestRenewalOption },
+  };
 }

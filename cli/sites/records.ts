@@ -72,7 +72,11 @@ export function belongsTo({ metadata }: KubeObject, site: SiteOptions): boolean 
   return Object.entries(siteLabels(site)).every(([key, value]) => labels[key] === value);
 }
 
-export async function checkFree(hub: KubeClient, site: SiteOptions, places: Place[]): Promise<void> {
+export async function checkFree(
+  hub: KubeClient,
+  site: SiteOptions,
+  places: Place[],
+): Promise<void> {
   for (const { resource, key } of places) {
     const found = await hub.get(resource, key);
     if (found && !belongsTo(found, site)) {
@@ -83,7 +87,11 @@ export async function checkFree(hub: KubeClient, site: SiteOptions, places: Plac
   }
 }
 
-export async function removeOwn(hub: KubeClient, site: SiteOptions, places: Place[]): Promise<void> {
+export async function removeOwn(
+  hub: KubeClient,
+  site: SiteOptions,
+  places: Place[],
+): Promise<void> {
   for (const { resource, key } of places) {
     const found = await hub.get(resource, key);
     if (found && belongsTo(found, site)) await hub.delete(resource, found);

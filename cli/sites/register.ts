@@ -88,7 +88,9 @@ function checkPlace(settings: Settings, options: RegisterOptions, existing?: Sit
     throw new Error(`${site} is being deleted. Finish deregistering it first.`);
   if (existing.spec.pullMode !== pullmode) {
     const mode = existing.spec.pullMode ? 'pull' : 'push';
-    throw new Error(`${site} is registered in ${mode} mode, which cannot change. Deregister it first.`);
+    throw new Error(
+      `${site} is registered in ${mode} mode, which cannot change. Deregister it first.`,
+    );
   }
 }
 

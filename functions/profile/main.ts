@@ -15,7 +15,10 @@ import { reconcileSummary } from './summary/reconcile.ts';
 await serve('profile', (context) => {
   const { settings, client } = context;
   const hub = new HubAccess(inClusterConnection(process.env), settings);
-  const directories = new KeyedQueue((key) => updateDirectory(hub, parseKey(key)), SITE_CONCURRENCY);
+  const directories = new KeyedQueue(
+    (key) => updateDirectory(hub, parseKey(key)),
+    SITE_CONCURRENCY,
+  );
   const services: Services = {
     ...context,
     hub,

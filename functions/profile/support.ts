@@ -25,7 +25,10 @@ function used(spec: ProfileSpec, fields: readonly Field[]): string[] {
 export function checkDeployable(spec: ProfileSpec): void {
   const fields = used(spec, BLOCKING).join(', ');
   if (fields)
-    throw new Refused('Unsupported', `${fields} is not supported, so nothing is deployed. Remove it.`);
+    throw new Refused(
+      'Unsupported',
+      `${fields} is not supported, so nothing is deployed. Remove it.`,
+    );
 }
 
 export function supportOf(spec: ProfileSpec): Verdict {

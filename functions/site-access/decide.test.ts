@@ -5,7 +5,12 @@ import { decideGrants } from './decide.ts';
 
 const { settings } = parseConfig({ leaseNamespace: 'leases' }, 'the test');
 const decide = (metadata: object, state = {}) =>
-  decideGrants(settings, { namespace: { metadata } as Namespace, clusters: [], bindings: [], ...state });
+  decideGrants(settings, {
+    namespace: { metadata } as Namespace,
+    clusters: [],
+    bindings: [],
+    ...state,
+  });
 const summarize = (writes: ReturnType<typeof decide>) =>
   writes.map(({ action, object }) => `${action} ${object.metadata.name.split('-').at(-1)}`);
 

@@ -63,7 +63,11 @@ export async function collectContent(collector: Collector, key: ObjectKey): Prom
   const store = (record: DeliveryRecord): Promise<void> => {
     const settled = record.failure ? 'Failed' : done;
     const failureMessage = record.failure?.message;
-    return report(collector, group, { status: record.key ? settled : busy, failureMessage, record });
+    return report(collector, group, {
+      status: record.key ? settled : busy,
+      failureMessage,
+      record,
+    });
   };
 
   let record = group.status?.record ?? { objects: terms.inherited };

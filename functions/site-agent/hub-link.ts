@@ -38,7 +38,11 @@ export async function storeIfNewer(
   const annotations = { ...current?.metadata.annotations, [SITE_ANNOTATION.issuedAt]: issuedAt };
   if (!current) await site.create(secrets, { metadata: { ...key, annotations }, data });
   else if ((current.metadata.annotations?.[SITE_ANNOTATION.issuedAt] ?? '') <= issuedAt)
-    await site.update(secrets, { ...current, metadata: { ...current.metadata, annotations }, data });
+    await site.update(secrets, {
+      ...current,
+      metadata: { ...current.metadata, annotations },
+      data,
+    });
 }
 
 /** The way to the management cluster. It follows the site's Secret, whoever changes that. */

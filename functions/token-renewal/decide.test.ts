@@ -28,7 +28,9 @@ describe('the schedule', () => {
 
   it('asks for the interval and 30 minutes, unless told', () => {
     expect(wantedLifetimeMs({ renewTokenRequestInterval: '1h' })).toBe(90 * 60_000);
-    expect(wantedLifetimeMs({ renewTokenRequestInterval: '1h', tokenDuration: '5h' })).toBe(5 * HOUR * 1000);
+    expect(wantedLifetimeMs({ renewTokenRequestInterval: '1h', tokenDuration: '5h' })).toBe(
+      5 * HOUR * 1000,
+    );
   });
 
   it.each([
@@ -71,7 +73,7 @@ describe('a pull-mode site', () => {
     expect(status?.connectionFailures).toBeUndefined();
   });
 
-  it("is warned once about the token that it holds, whatever was left for it since", () => {
+  it('is warned once about the token that it holds, whatever was left for it since', () => {
     const renewed = { term: term(18 * HOUR, 42 * HOUR) };
     const warned = look(look(site, 18 * HOUR, { renewed }), 18 * HOUR + 10);
     expect(factsOf(warned)).toEqual(['token-renewed', 'token-expiring']);
@@ -80,7 +82,10 @@ describe('a pull-mode site', () => {
   });
 
   it('reports a failing renewal once, and stays due', () => {
-    const failing = [3000, 3010].reduce((it, at) => look(it, at, { notRenewed: unreachable }), site);
+    const failing = [3000, 3010].reduce(
+      (it, at) => look(it, at, { notRenewed: unreachable }),
+      site,
+    );
     expect(factsOf(failing)).toEqual(['renewal-failed']);
     expect(failing.status?.revisit).toEqual({ at: after(3000).toISOString(), everySeconds: 10 });
   });

@@ -1,7 +1,12 @@
 import { Blocked } from '../../shared/conditions/blocked.ts';
 import type { KubeClient } from '../../shared/kube/client.ts';
 import { configMaps, secrets } from '../../shared/kube/kinds.ts';
-import { formatKey, type Draft, type KubeObject, type Resource } from '../../shared/kube/objects.ts';
+import {
+  formatKey,
+  type Draft,
+  type KubeObject,
+  type Resource,
+} from '../../shared/kube/objects.ts';
 import type { Renewal, SiteCluster, TokenTerm } from '../../shared/resources/sites/cluster.ts';
 import { bundles, groups } from '../../shared/resources/sites/kinds.ts';
 import {
@@ -107,7 +112,8 @@ export async function clearCollected(hub: KubeClient, { metadata }: SiteCluster)
   const key = { namespace: metadata.namespace, name: tokenParcelName(metadata.name) };
   const group = await hub.get(groups, key);
   const { status, observedGeneration } = group?.status ?? {};
-  if (!group || status !== 'Provisioned' || observedGeneration !== group.metadata.generation) return;
+  if (!group || status !== 'Provisioned' || observedGeneration !== group.metadata.generation)
+    return;
   const bundle = await hub.get(bundles, key);
   if (bundle && itemFor(key, bundle.spec).hash === group.spec.requestorHash)
     await hub.delete(bundles, bundle, asRead(bundle));

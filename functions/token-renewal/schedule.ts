@@ -9,9 +9,7 @@ const lifetimeOf = ({ issuedAt, expiresAt }: TokenTerm): number =>
   Date.parse(expiresAt) - Date.parse(issuedAt);
 
 export function wantedLifetimeMs({ tokenDuration, renewTokenRequestInterval }: Renewal): number {
-  return (
-    durationMs(tokenDuration ?? '') || durationMs(renewTokenRequestInterval) + 30 * MINUTE_MS
-  );
+  return durationMs(tokenDuration ?? '') || durationMs(renewTokenRequestInterval) + 30 * MINUTE_MS;
 }
 
 /** An API server may grant less than was asked for, so the token's own term counts too. */

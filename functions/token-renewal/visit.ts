@@ -53,6 +53,9 @@ async function tryRenewal(renewal: Promise<Renewed>): Promise<Visit> {
 function whyUnreachable(error: unknown, server: string): Cause {
   const { host } = new URL(server);
   return hasStatus(error, 401)
-    ? { reason: 'Unauthorized', message: `${host} refuses the kubeconfig. Register the site again.` }
+    ? {
+        reason: 'Unauthorized',
+        message: `${host} refuses the kubeconfig. Register the site again.`,
+      }
     : { reason: 'Unreachable', message: `Cannot reach ${host}: ${describeError(error)}` };
 }

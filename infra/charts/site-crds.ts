@@ -83,7 +83,8 @@ const RESOURCES: readonly CustomResource[] = [
   {
     resource: groups,
     shortName: 'cgroup',
-    description: "What a pull-mode site's agent is to apply, and its report. Switchyard creates it.",
+    description:
+      "What a pull-mode site's agent is to apply, and its report. Switchyard creates it.",
     spec: groupSpecSchema,
     status: groupStatusSchema,
     columns: [
@@ -102,4 +103,7 @@ const RESOURCES: readonly CustomResource[] = [
   },
 ];
 
-export const SITE_RESOURCES = RESOURCES.map((each): CustomResource => ({ ...each, module: 'sites' }));
+export const SITE_RESOURCES = RESOURCES.map((each): CustomResource => ({
+  ...each,
+  module: 'sites',
+}));

@@ -15,10 +15,18 @@ it.each([
 });
 
 it('reads scalars as kubectl does, and drops what a server added', () => {
-  const spec = 'base: &b {x: 1}\nspec: {<<: *b, mode: 0644, up: yes, mac: 12:34:56, day: 2030-01-01, port: e1}';
+  const spec =
+    'base: &b {x: 1}\nspec: {<<: *b, mode: 0644, up: yes, mac: 12:34:56, day: 2030-01-01, port: e1}';
   const [object] = parseManifests(`${HEAD}  uid: u\n  resourceVersion: "7"\n${spec}`, 'x');
   expect(object?.metadata).toEqual({ name: 'a' });
-  expect(object?.spec).toEqual({ x: 1, mode: 420, up: true, mac: '12:34:56', day: '2030-01-01', port: 'e1' });
+  expect(object?.spec).toEqual({
+    x: 1,
+    mode: 420,
+    up: true,
+    mac: '12:34:56',
+    day: '2030-01-01',
+    port: 'e1',
+  });
 });
 
 it.each([

@@ -27,7 +27,13 @@ const manifestSchema = z.looseObject({
 });
 
 /** What `kubectl get -o yaml` adds, and an apply refuses or must not set. */
-const SERVER_FIELDS = ['uid', 'resourceVersion', 'managedFields', 'creationTimestamp', 'generation'];
+const SERVER_FIELDS = [
+  'uid',
+  'resourceVersion',
+  'managedFields',
+  'creationTimestamp',
+  'generation',
+];
 
 /** The objects in YAML or JSON text. No message quotes the text, which may be a Secret's. */
 export function parseManifests(text: string, source: string): Manifest[] {

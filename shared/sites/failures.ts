@@ -29,7 +29,10 @@ export function failedAgain(previous: Failure | undefined, cause: Cause, now: Da
   if (cause instanceof Refused) return { reason, message, count: 1 };
   if (previous?.retryAt && !isDue(previous, now)) return { ...previous, reason, message };
   const count = (previous?.count ?? 0) + 1;
-  const seconds = Math.min(LONGEST_RETRY_SECONDS, reason === CONFLICT ? Infinity : 2 ** (count - 1));
+  const seconds = Math.min(
+    LONGEST_RETRY_SECONDS,
+    reason === CONFLICT ? Infinity : 2 ** (count - 1),
+  );
   const retryAt = new Date(now.getTime() + seconds * 1000).toISOString();
   return { reason, message, count, retryAt };
 }

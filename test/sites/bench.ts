@@ -97,7 +97,9 @@ export class Case {
   }
 
   async deregister(cluster: string) {
-    const result = await this.run(`deregister cluster --namespace ${this.name} --cluster ${cluster}`);
+    const result = await this.run(
+      `deregister cluster --namespace ${this.name} --cluster ${cluster}`,
+    );
     expect(result).toMatchObject({ code: 0 });
   }
 
@@ -109,14 +111,25 @@ export class Case {
     const objects = parseAllDocuments(text).map((document) => document.toJS());
     const kubeconfig = fromBase64(objects.find(({ kind }) => kind === 'Secret').data.kubeconfig);
     const startAgent = (site = 0) =>
-      this.rig.cli.start(['agent', '--kubeconfig', this.plane(site).kubeconfig, '--manifest', file]);
+      this.rig.cli.start([
+        'agent',
+        '--kubeconfig',
+        this.plane(site).kubeconfig,
+        '--manifest',
+        file,
+      ]);
     return { file, objects, client: clientFor(kubeconfig), startAgent };
   }
 
   /** A push-mode site, from manifests as they are written for Sveltos. */
   async addSite(name = 'a', { site = 0, kubeconfig = '', labels = {}, spec = {} } = {}) {
-    const stringData = { value: kubeconfig || (await readFile(this.plane(site).kubeconfig, 'utf8')) };
-    await this.hub.create(secrets, { metadata: this.key(`${name}-sveltos-kubeconfig`), stringData });
+    const stringData = {
+      value: kubeconfig || (await readFile(this.plane(site).kubeconfig, 'utf8')),
+    };
+    await this.hub.create(secrets, {
+      metadata: this.key(`${name}-sveltos-kubeconfig`),
+      stringData,
+    });
     const metadata = { ...this.key(name), labels: { case: this.name, ...labels } };
     await this.hub.create(siteClusters, { metadata, spec } as never);
   }

@@ -1,4 +1,12 @@
-import { configMaps, namespaced, namespaces, roleBindings, roles, secrets, serviceAccounts } from '../../shared/kube/kinds.ts';
+import {
+  configMaps,
+  namespaced,
+  namespaces,
+  roleBindings,
+  roles,
+  secrets,
+  serviceAccounts,
+} from '../../shared/kube/kinds.ts';
 import { siteClusters } from '../../shared/resources/sites/kinds.ts';
 import { renderKubeconfig, toBase64 } from '../../shared/sites/credentials.ts';
 import { serviceAccountToken } from '../support/control-plane.ts';
@@ -20,7 +28,9 @@ const GADGET_CRD = {
         served: true,
         storage: true,
         subresources: { status: {} },
-        schema: { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } },
+        schema: {
+          openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true },
+        },
       },
     ],
   },
@@ -31,23 +41,45 @@ export function contentCases(rig: Rig) {
     const it = await Case.begin(rig, 'ordered');
     await it.addSite('a', { spec: { data: { greeting: 'hello' } } });
     await it.site.create(configMaps, { metadata: { namespace: 'default', name: 'adopted' } });
-    const gadget = { apiVersion: 'example.com/v1', kind: 'Gadget', metadata: it.key('g'), status: { up: true } };
-    const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: it.name, labels: { a: 'b' } } };
+    const gadget = {
+      apiVersion: 'example.com/v1',
+      kind: 'Gadget',
+      metadata: it.key('g'),
+      status: { up: true },
+    };
+    const namespace = {
+      apiVersion: 'v1',
+      kind: 'Namespace',
+      metadata: { name: it.name, labels: { a: 'b' } },
+    };
     const adopted = { ...it.item('x'), metadata: { name: 'adopted' } };
-    await it.source('for-a', `${JSON.stringify(adopted)}\n---\n${yamlOf(gadget, GADGET_CRD, namespace)}`, {
-      annotations: { 'projectsveltos.io/subresources': 'status' },
-    });
+    await it.source(
+      'for-a',
+      `${JSON.stringify(adopted)}\n---\n${yamlOf(gadget, GADGET_CRD, namespace)}`,
+      {
+        annotations: { 'projectsveltos.io/subresources': 'status' },
+      },
+    );
     const greeting = it.item('greeting', 'A {{ .Cluster.spec.data.greeting | upper }}');
     const profile = await it.profile('p', {
       policyRefs: [
-        { kind: 'ConfigMap', name: 'for-{{ .Cluster.metadata.name }}', namespace: '{{ .ClusterNamespace }}' },
+        {
+          kind: 'ConfigMap',
+          name: 'for-{{ .Cluster.metadata.name }}',
+          namespace: '{{ .ClusterNamespace }}',
+        },
         await it.source('hidden', yamlOf(greeting), { kind: 'Secret', ...TEMPLATE }),
         { kind: 'ConfigMap', name: 'absent', namespace: 'nowhere', optional: true },
       ],
     });
     const summary = await profile.reaches();
     expect(summary.status?.featureSummaries).toEqual([
-      { featureID: 'Resources', status: 'Provisioned', hash: expect.any(String), lastAppliedTime: expect.any(String) },
+      {
+        featureID: 'Resources',
+        status: 'Provisioned',
+        hash: expect.any(String),
+        lastAppliedTime: expect.any(String),
+      },
     ]);
     expect(factsOf(summary)).toEqual(['provisioned']);
     expect(await it.site.get(gadgets, it.key('g'))).toMatchObject({ status: { up: true } });
@@ -65,10 +97,15 @@ export function contentCases(rig: Rig) {
     // The Namespace leaves the content, but still holds what is wanted.
     await it.source('for-a', yamlOf(adopted));
     await untilGone(it.site, gadgets, it.key('g'));
-    await until(it.site, namespaces, { name: it.name }, {
-      metadata: expect.not.objectContaining({ annotations: expect.anything() }),
-      status: { phase: 'Active' },
-    });
+    await until(
+      it.site,
+      namespaces,
+      { name: it.name },
+      {
+        metadata: expect.not.objectContaining({ annotations: expect.anything() }),
+        status: { phase: 'Active' },
+      },
+    );
 
     await it.patch(siteClusters, 'a', { metadata: { labels: { case: null } } });
     await it.shows('greeting', undefined);
@@ -83,15 +120,28 @@ export function contentCases(rig: Rig) {
     const profile = await it.profile('p', { policyRefs: [good] });
     await profile.reaches();
     await it.hub.create(secrets, { metadata: it.key('opaque'), stringData: { a: 'b' } });
-    const secret = { apiVersion: 'v1', kind: 'Secret', metadata: it.key('s'), stringData: { pin: 73914682 } };
+    const secret = {
+      apiVersion: 'v1',
+      kind: 'Secret',
+      metadata: it.key('s'),
+      stringData: { pin: 73914682 },
+    };
     const mistakes: [object, string, RegExp][] = [
       [{ kind: 'Secret', name: 'opaque' }, 'WrongSecretType', /broken\/opaque has the type Opaque/],
       [await it.source('yaml', 'a: b\nc: [d'), 'BadContent', /broken\/yaml \(content\), line 2/],
       [await it.source('env', '{{ env "HOME" }}', TEMPLATE), 'BadTemplate', /broken\/env.*"env"/],
       [{ kind: 'ConfigMap', name: 'absent' }, 'MissingReference', /broken\/absent/],
       [{ kind: 'GitRepository', name: 'repo' }, 'Unsupported', /Flux/],
-      [{ kind: 'Secret', name: 'x', namespace: rig.lab.namespace }, 'ReservedNamespace', /reserved/],
-      [await it.source('pin', yamlOf(secret), { kind: 'Secret' }), 'ApplyFailed', /Secret broken\/s from/],
+      [
+        { kind: 'Secret', name: 'x', namespace: rig.lab.namespace },
+        'ReservedNamespace',
+        /reserved/,
+      ],
+      [
+        await it.source('pin', yamlOf(secret), { kind: 'Secret' }),
+        'ApplyFailed',
+        /Secret broken\/s from/,
+      ],
     ];
     for (const [ref, reason, message] of mistakes) {
       await profile.edit({ policyRefs: [ref] });
@@ -112,69 +162,87 @@ export function contentCases(rig: Rig) {
     await expect(profile.edit({ maxUpdate: 'some' })).rejects.toThrow('Give a count');
   });
 
-  test.concurrent('skipNamespaceCreation serves an identity that may not touch namespaces', async () => {
-    const it = await Case.begin(rig, 'narrow');
-    const metadata = it.key('tenant');
-    await it.site.create(namespaces, { metadata: { name: it.name } });
-    await it.site.create(serviceAccounts, { metadata });
-    await it.site.create(roles, { metadata, rules: [{ apiGroups: [''], resources: ['configmaps'], verbs: ['*'] }] });
-    await it.site.create(roleBindings, {
-      metadata,
-      roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'Role', name: 'tenant' },
-      subjects: [{ kind: 'ServiceAccount', ...metadata }],
-    });
-    const { server, caCertificate } = it.plane();
-    const token = await serviceAccountToken(it.plane(), it.name, 'tenant');
-    const address = { server, 'certificate-authority-data': toBase64(caCertificate) };
-    await it.addSite('a', { kubeconfig: renderKubeconfig(address, token) });
+  test.concurrent(
+    'skipNamespaceCreation serves an identity that may not touch namespaces',
+    async () => {
+      const it = await Case.begin(rig, 'narrow');
+      const metadata = it.key('tenant');
+      await it.site.create(namespaces, { metadata: { name: it.name } });
+      await it.site.create(serviceAccounts, { metadata });
+      await it.site.create(roles, {
+        metadata,
+        rules: [{ apiGroups: [''], resources: ['configmaps'], verbs: ['*'] }],
+      });
+      await it.site.create(roleBindings, {
+        metadata,
+        roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'Role', name: 'tenant' },
+        subjects: [{ kind: 'ServiceAccount', ...metadata }],
+      });
+      const { server, caCertificate } = it.plane();
+      const token = await serviceAccountToken(it.plane(), it.name, 'tenant');
+      const address = { server, 'certificate-authority-data': toBase64(caCertificate) };
+      await it.addSite('a', { kubeconfig: renderKubeconfig(address, token) });
 
-    const fixed = (value: string) => yamlOf({ ...it.item('fixed', value), immutable: true });
-    const ref = await it.source('content', fixed('1'));
-    const profile = await it.profile('p', { policyRefs: [ref] });
-    await profile.reaches('ApplyFailed', /namespaces.*set skipNamespaceCreation/);
-    await profile.edit({ policyRefs: [{ ...ref, skipNamespaceCreation: true }] });
-    await it.shows('fixed', '1');
+      const fixed = (value: string) => yamlOf({ ...it.item('fixed', value), immutable: true });
+      const ref = await it.source('content', fixed('1'));
+      const profile = await it.profile('p', { policyRefs: [ref] });
+      await profile.reaches('ApplyFailed', /namespaces.*set skipNamespaceCreation/);
+      await profile.edit({ policyRefs: [{ ...ref, skipNamespaceCreation: true }] });
+      await it.shows('fixed', '1');
 
-    await it.source('content', fixed('2'));
-    await profile.reaches('ApplyFailed', /immutable/);
-    await profile.edit({ policyRefs: [{ ...ref, skipNamespaceCreation: true, force: true }] });
-    await it.shows('fixed', '2');
+      await it.source('content', fixed('2'));
+      await profile.reaches('ApplyFailed', /immutable/);
+      await profile.edit({ policyRefs: [{ ...ref, skipNamespaceCreation: true, force: true }] });
+      await it.shows('fixed', '2');
 
-    await profile.edit({ stopMatchingBehavior: 'LeavePolicies', clusterSelector: null });
-    await profile.delete();
-    await profile.untilGone();
-    expect((await it.site.get(configMaps, it.key('fixed')))!.metadata.annotations).toBeUndefined();
-  });
+      await profile.edit({ stopMatchingBehavior: 'LeavePolicies', clusterSelector: null });
+      await profile.delete();
+      await profile.untilGone();
+      expect(
+        (await it.site.get(configMaps, it.key('fixed')))!.metadata.annotations,
+      ).toBeUndefined();
+    },
+  );
 
-  test.concurrent('Local objects are shared by sites, and a Profile stays in its namespace', async () => {
-    const it = await Case.begin(rig, 'local');
-    const abroad = await Case.begin(rig, 'abroad');
-    await Promise.all([it.addSite('a'), it.addSite('b', { site: 1 })]);
-    await abroad.addSite('a', { labels: { case: it.name }, spec: { paused: true } });
-    await abroad.source('content', yamlOf(it.item('leaked')));
+  test.concurrent(
+    'Local objects are shared by sites, and a Profile stays in its namespace',
+    async () => {
+      const it = await Case.begin(rig, 'local');
+      const abroad = await Case.begin(rig, 'abroad');
+      await Promise.all([it.addSite('a'), it.addSite('b', { site: 1 })]);
+      await abroad.addSite('a', { labels: { case: it.name }, spec: { paused: true } });
+      await abroad.source('content', yamlOf(it.item('leaked')));
 
-    const ref = { kind: 'ConfigMap', name: 'content', namespace: abroad.name, deploymentType: 'Local' };
-    const profile = await it.profile('p', { policyRefs: [ref] }, true);
-    await profile.reaches('MissingReference', /local\/content/);
-    await it.source('content', yamlOf(abroad.item('outside')));
-    await profile.reaches('ApplyFailed', /must live in its namespace/);
-    await it.source('content', yamlOf(it.item('shared')));
-    await profile.until({ progress: '2/2' });
-    expect(await abroad.valueOf('outside', it.hub)).toBeUndefined();
+      const ref = {
+        kind: 'ConfigMap',
+        name: 'content',
+        namespace: abroad.name,
+        deploymentType: 'Local',
+      };
+      const profile = await it.profile('p', { policyRefs: [ref] }, true);
+      await profile.reaches('MissingReference', /local\/content/);
+      await it.source('content', yamlOf(abroad.item('outside')));
+      await profile.reaches('ApplyFailed', /must live in its namespace/);
+      await it.source('content', yamlOf(it.item('shared')));
+      await profile.until({ progress: '2/2' });
+      expect(await abroad.valueOf('outside', it.hub)).toBeUndefined();
 
-    await it.patch(siteClusters, 'b', { metadata: { labels: { case: null } } });
-    await profile.until({ progress: '1/1', conditions: [{ status: 'True' }, {}] });
-    expect(await it.valueOf('shared', it.hub)).toBe('1');
-    await profile.delete();
-    await it.shows('shared', undefined, it.hub);
+      await it.patch(siteClusters, 'b', { metadata: { labels: { case: null } } });
+      await profile.until({ progress: '1/1', conditions: [{ status: 'True' }, {}] });
+      expect(await it.valueOf('shared', it.hub)).toBe('1');
+      await profile.delete();
+      await it.shows('shared', undefined, it.hub);
 
-    const fresh = new Case(rig, 'fresh');
-    const wide = await it.profile('wide', {
-      clusterSelector: {},
-      clusterRefs: [{ kind: 'SveltosCluster', ...it.key('b') }],
-      policyRefs: [{ ...(await it.source('wide', yamlOf(fresh.item('made')))), deploymentType: 'Local' }],
-    });
-    await wide.reaches('Provisioned', /./, 'b');
-    expect(await fresh.valueOf('made', it.hub)).toBe('1');
-  });
+      const fresh = new Case(rig, 'fresh');
+      const wide = await it.profile('wide', {
+        clusterSelector: {},
+        clusterRefs: [{ kind: 'SveltosCluster', ...it.key('b') }],
+        policyRefs: [
+          { ...(await it.source('wide', yamlOf(fresh.item('made')))), deploymentType: 'Local' },
+        ],
+      });
+      await wide.reaches('Provisioned', /./, 'b');
+      expect(await fresh.valueOf('made', it.hub)).toBe('1');
+    },
+  );
 }

@@ -1,4 +1,10 @@
-import { clusterRoles, configMaps, namespaces, roleBindings, secrets } from '../../shared/kube/kinds.ts';
+import {
+  clusterRoles,
+  configMaps,
+  namespaces,
+  roleBindings,
+  secrets,
+} from '../../shared/kube/kinds.ts';
 import { groups, siteClusters, summaries } from '../../shared/resources/sites/kinds.ts';
 import { trustBoundaries } from '../../shared/resources/trust-boundary.ts';
 import { admissionPolicies, typeErrorsOf } from '../../shared/trust/kinds.ts';
@@ -13,16 +19,24 @@ export function fenceCases(rig: Rig) {
     const { roleRef, subjects } = grant;
     for (const namespace of [systemNamespace, rig.lab.namespace, 'kube-system']) {
       for (const resource of [secrets, configMaps])
-        await expect(profile.list(resource as typeof secrets, { namespace })).rejects.toMatchObject({ status: 403 });
+        await expect(profile.list(resource as typeof secrets, { namespace })).rejects.toMatchObject(
+          { status: 403 },
+        );
       const metadata = { namespace, name: grant.metadata.name };
       await expect(binder.create(roleBindings, { metadata, roleRef, subjects })).rejects.toThrow(
         'never in a reserved namespace',
       );
-      await expect(it.hub.create(siteClusters, { metadata } as never)).rejects.toThrow('is reserved');
+      await expect(it.hub.create(siteClusters, { metadata } as never)).rejects.toThrow(
+        'is reserved',
+      );
     }
     const push = 'switchyard-sites-push';
     await expect(
-      binder.create(roleBindings, { metadata: it.key(push), roleRef: { ...roleRef, name: push }, subjects }),
+      binder.create(roleBindings, {
+        metadata: it.key(push),
+        roleRef: { ...roleRef, name: push },
+        subjects,
+      }),
     ).rejects.toThrow('each to its own account');
     const { items } = await it.hub.list(roleBindings, { namespace: systemNamespace });
     await expect(binder.delete(roleBindings, items[0]!)).rejects.toThrow('only its own bindings');
@@ -35,27 +49,48 @@ export function fenceCases(rig: Rig) {
     await untilGone(it.hub, roleBindings, grant.metadata);
   });
 
-  test.concurrent("only the functions write the module's records, and the audit passes", async () => {
-    const it = await Case.begin(rig, 'records');
-    await it.addSite();
-    const profile = await it.profile('p', { policyRefs: [await it.source('content', yamlOf(it.item('x')))] });
-    const { name } = (await profile.reaches()).metadata;
-    const spec = { action: 'Deploy', updatePhase: 'Ready', configurationItem: [], sourceRef: { name }, requestorHash: '' };
-    await expect(it.hub.create(groups, { metadata: it.key('g'), spec } as never)).rejects.toThrow('Only Switchyard');
-    await expect(it.patch(summaries, name, { spec: { clusterName: 'b' } })).rejects.toThrow('Only Switchyard');
-    await expect(it.patch(summaries, name, { status: { phase: 'Removed' } }, 'status')).rejects.toThrow('Only the profile function');
-    await expect(it.patch(siteClusters, 'a', { status: { facts: [] } }, 'status')).rejects.toThrow('Only token-renewal');
+  test.concurrent(
+    "only the functions write the module's records, and the audit passes",
+    async () => {
+      const it = await Case.begin(rig, 'records');
+      await it.addSite();
+      const profile = await it.profile('p', {
+        policyRefs: [await it.source('content', yamlOf(it.item('x')))],
+      });
+      const { name } = (await profile.reaches()).metadata;
+      const spec = {
+        action: 'Deploy',
+        updatePhase: 'Ready',
+        configurationItem: [],
+        sourceRef: { name },
+        requestorHash: '',
+      };
+      await expect(it.hub.create(groups, { metadata: it.key('g'), spec } as never)).rejects.toThrow(
+        'Only Switchyard',
+      );
+      await expect(it.patch(summaries, name, { spec: { clusterName: 'b' } })).rejects.toThrow(
+        'Only Switchyard',
+      );
+      await expect(
+        it.patch(summaries, name, { status: { phase: 'Removed' } }, 'status'),
+      ).rejects.toThrow('Only the profile function');
+      await expect(
+        it.patch(siteClusters, 'a', { status: { facts: [] } }, 'status'),
+      ).rejects.toThrow('Only token-renewal');
 
-    const boundary = { namespace: rig.lab.lab.settings.systemNamespace, name: rig.lab.namespace };
-    await until(it.hub, trustBoundaries, boundary, { status: { audit: { result: 'Passed' } } });
-    for (const guard of ['namespaces', 'bindings', 'records', 'reports']) {
-      const key = { name: `switchyard-site-${guard}` };
-      const policy = await until(it.hub, admissionPolicies, key, { status: { observedGeneration: 1 } });
-      expect(typeErrorsOf(policy)).toEqual([]);
-    }
+      const boundary = { namespace: rig.lab.lab.settings.systemNamespace, name: rig.lab.namespace };
+      await until(it.hub, trustBoundaries, boundary, { status: { audit: { result: 'Passed' } } });
+      for (const guard of ['namespaces', 'bindings', 'records', 'reports']) {
+        const key = { name: `switchyard-site-${guard}` };
+        const policy = await until(it.hub, admissionPolicies, key, {
+          status: { observedGeneration: 1 },
+        });
+        expect(typeErrorsOf(policy)).toEqual([]);
+      }
 
-    const events = rig.cli.start(['events', '--dir', rig.lab.lab.dir, '--json']);
-    await events.until(/profile\.provisioned\.v1.*records-p/);
-    await events.stop();
-  });
+      const events = rig.cli.start(['events', '--dir', rig.lab.lab.dir, '--json']);
+      await events.until(/profile\.provisioned\.v1.*records-p/);
+      await events.stop();
+    },
+  );
 }

@@ -19,54 +19,58 @@ async function storedToken(it: Case, cluster: string) {
 }
 
 export function pullCases(rig: Rig) {
-  test.concurrent('a pull-mode site gets a profile, two renewals, an edit and a deletion', async () => {
-    const it = await Case.begin(rig, 'pulled');
-    const { file, client, startAgent } = await it.registerPull('oslo');
-    await kubectl(it.plane(), ['apply', '-f', file]);
-    const ref = await it.source('content', yamlOf(it.item('kept'), it.item('dropped')));
-    const profile = await it.profile('p', { policyRefs: [ref] });
-    await until(it.hub, siteClusters, it.key('oslo'), { status: { ready: false } });
-    await profile.until({ matchingClusters: [] });
+  test.concurrent(
+    'a pull-mode site gets a profile, two renewals, an edit and a deletion',
+    async () => {
+      const it = await Case.begin(rig, 'pulled');
+      const { file, client, startAgent } = await it.registerPull('oslo');
+      await kubectl(it.plane(), ['apply', '-f', file]);
+      const ref = await it.source('content', yamlOf(it.item('kept'), it.item('dropped')));
+      const profile = await it.profile('p', { policyRefs: [ref] });
+      await until(it.hub, siteClusters, it.key('oslo'), { status: { ready: false } });
+      await profile.until({ matchingClusters: [] });
 
-    const agent = startAgent();
-    await profile.reaches('Provisioned', /./, 'oslo');
-    expect(await it.valueOf('kept')).toBe('1');
+      const agent = startAgent();
+      await profile.reaches('Provisioned', /./, 'oslo');
+      expect(await it.valueOf('kept')).toBe('1');
 
-    const tokens = new Set([await storedToken(it, 'oslo')]);
-    await it.patch(siteClusters, 'oslo', renewEvery('2s'));
-    await eventually(async () => expect(tokens.add(await storedToken(it, 'oslo')).size).toBe(3));
-    await it.patch(siteClusters, 'oslo', renewEvery('1h'));
-    for (const resource of [bundles, groups])
-      await untilGone(it.hub, resource, it.key(tokenParcelName('oslo')));
-    const cluster = await eventually(async () => {
-      const token = claimsOf(await storedToken(it, 'oslo')).term!;
-      expect(Date.parse(token.expiresAt) - Date.parse(token.issuedAt)).toBe(24 * 3_600_000);
-      const found = await it.hub.get(siteClusters, it.key('oslo'));
-      expect(found?.status).toMatchObject({ token, connectionStatus: 'Healthy' });
-      return found!;
-    });
-    expect(factsOf(cluster).slice(0, 3)).toEqual(['connected', 'token-renewed', 'token-renewed']);
-    expect(cluster.metadata.labels!['projectsveltos.io/k8s-version']).toMatch(/^v1\.\d+\.\d+$/);
+      const tokens = new Set([await storedToken(it, 'oslo')]);
+      await it.patch(siteClusters, 'oslo', renewEvery('2s'));
+      await eventually(async () => expect(tokens.add(await storedToken(it, 'oslo')).size).toBe(3));
+      await it.patch(siteClusters, 'oslo', renewEvery('1h'));
+      for (const resource of [bundles, groups])
+        await untilGone(it.hub, resource, it.key(tokenParcelName('oslo')));
+      const cluster = await eventually(async () => {
+        const token = claimsOf(await storedToken(it, 'oslo')).term!;
+        expect(Date.parse(token.expiresAt) - Date.parse(token.issuedAt)).toBe(24 * 3_600_000);
+        const found = await it.hub.get(siteClusters, it.key('oslo'));
+        expect(found?.status).toMatchObject({ token, connectionStatus: 'Healthy' });
+        return found!;
+      });
+      expect(factsOf(cluster).slice(0, 3)).toEqual(['connected', 'token-renewed', 'token-renewed']);
+      expect(cluster.metadata.labels!['projectsveltos.io/k8s-version']).toMatch(/^v1\.\d+\.\d+$/);
 
-    await it.source('content', yamlOf(it.item('kept', '2')));
-    await it.shows('kept', '2');
-    await it.shows('dropped', undefined);
-    await profile.delete();
-    await profile.untilGone();
-    expect(await it.valueOf('kept')).toBeUndefined();
+      await it.source('content', yamlOf(it.item('kept', '2')));
+      await it.shows('kept', '2');
+      await it.shows('dropped', undefined);
+      await profile.delete();
+      await profile.untilGone();
+      expect(await it.valueOf('kept')).toBeUndefined();
 
-    await it.deregister('oslo');
-    await eventually(() =>
-      expect(client.get(siteClusters, it.key('oslo'))).rejects.toThrow(/Unauthorized|forbidden/),
-    );
-    const { code, stdout } = await agent.stop();
-    expect(code).toBe(0);
-    for (const token of tokens) expect(stdout + JSON.stringify(cluster)).not.toContain(token);
-    const kinds = 'sa,role,rolebinding,clusterrole,clusterrolebinding,cm,secret,site,csum,cgroup,cbundle';
-    const left = await kubectl(rig.lab.lab.plane, ['-n', it.name, 'get', kinds, '-o', 'name']);
-    expect(left).not.toContain('oslo');
-    await it.deregister('oslo');
-  });
+      await it.deregister('oslo');
+      await eventually(() =>
+        expect(client.get(siteClusters, it.key('oslo'))).rejects.toThrow(/Unauthorized|forbidden/),
+      );
+      const { code, stdout } = await agent.stop();
+      expect(code).toBe(0);
+      for (const token of tokens) expect(stdout + JSON.stringify(cluster)).not.toContain(token);
+      const kinds =
+        'sa,role,rolebinding,clusterrole,clusterrolebinding,cm,secret,site,csum,cgroup,cbundle';
+      const left = await kubectl(rig.lab.lab.plane, ['-n', it.name, 'get', kinds, '-o', 'name']);
+      expect(left).not.toContain('oslo');
+      await it.deregister('oslo');
+    },
+  );
 
   test.concurrent('an outage of either side loses nothing, and an agent undoes drift', async () => {
     const it = await Case.begin(rig, 'outage');
@@ -126,10 +130,13 @@ export function pullCases(rig: Rig) {
         expect(list.items).toHaveLength(3);
         return list.items;
       });
-      await expect(own.client.list(resource as never, { namespace: it.name })).rejects.toMatchObject(forbidden);
+      await expect(
+        own.client.list(resource as never, { namespace: it.name }),
+      ).rejects.toMatchObject(forbidden);
       for (const { metadata } of items) {
         const read = () => own.client.get(resource as typeof groups, metadata);
-        if (metadata.name.startsWith('own-')) await eventually(async () => expect(await read()).toBeDefined());
+        if (metadata.name.startsWith('own-'))
+          await eventually(async () => expect(await read()).toBeDefined());
         else await expect(read()).rejects.toMatchObject(forbidden);
       }
     }
@@ -137,9 +144,9 @@ export function pullCases(rig: Rig) {
     await expect(own.client.get(secrets, it.key('own'))).rejects.toMatchObject(forbidden);
     const options = { type: 'merge', subresource: 'status' } as const;
     const status = { deliveries: { forged: '1' } };
-    await expect(own.client.patch(siteClusters, it.key('own'), { status }, options)).rejects.toThrow(
-      'An agent reports only',
-    );
+    await expect(
+      own.client.patch(siteClusters, it.key('own'), { status }, options),
+    ).rejects.toThrow('An agent reports only');
 
     // The renewer may mint for `other`, and must not be talked into shipping that token to `own`.
     const option = { renewTokenRequestInterval: '1s', saName: 'other' };
@@ -178,7 +185,12 @@ export function pullCases(rig: Rig) {
     await it.hub.create(siteClusters, { metadata: it.key('a'), spec });
     const at = (seconds: number) => new Date(Date.now() + seconds * 1000).toISOString();
     const token = { issuedAt: at(-3000), expiresAt: at(500) };
-    await it.patch(siteClusters, 'a', { status: { agentLastReportTime: at(-597), token } }, 'status');
+    await it.patch(
+      siteClusters,
+      'a',
+      { status: { agentLastReportTime: at(-597), token } },
+      'status',
+    );
     const down = await until(it.hub, siteClusters, it.key('a'), {
       status: { connectionStatus: 'Down' },
     });

@@ -44,7 +44,9 @@ export function pushCases(rig: Rig) {
 
     const tokenRequestRenewalOption = { renewTokenRequestInterval: '1s' };
     await it.patch(siteClusters, 'a', { spec: { tokenRequestRenewalOption } });
-    await until(it.hub, siteClusters, it.key('a'), { spec: { kubeconfigKeyName: 're-kubeconfig' } });
+    await until(it.hub, siteClusters, it.key('a'), {
+      spec: { kubeconfigKeyName: 're-kubeconfig' },
+    });
     const { term } = await stored('re-kubeconfig');
     await eventually(async () => expect((await stored('re-kubeconfig')).term).not.toEqual(term));
     const profile = await it.profile('p', {
@@ -84,7 +86,9 @@ export function pushCases(rig: Rig) {
     const agent = (await it.registerPull(berlin!.name, ` ${labels}`)).startAgent(1);
 
     const released = await readFile(join(dir, 'manifests', '0000-crds.k8s.yaml'), 'utf8');
-    const crd = parseAllDocuments(released).find((each) => each.getIn(['spec', 'names', 'kind']) === devices.kind);
+    const crd = parseAllDocuments(released).find(
+      (each) => each.getIn(['spec', 'names', 'kind']) === devices.kind,
+    );
     await it.profile('crds', {
       clusterSelector: { matchLabels: { role: 'campus' } },
       policyRefs: [await it.source('crds', String(crd))],
@@ -107,7 +111,10 @@ export function pushCases(rig: Rig) {
     expect(await listed(1)).toEqual([['berlin-access-01', 'FOC0000B0AA', 'berlin', 'c9300']]);
 
     await it.patch(configMaps, 'amsterdam-inventory', { data: { 'core-01': null } });
-    await untilGone(it.site, devices, { namespace: 'switchyard-devices', name: 'amsterdam-core-01' });
+    await untilGone(it.site, devices, {
+      namespace: 'switchyard-devices',
+      name: 'amsterdam-core-01',
+    });
     await agent.stop();
   });
 }

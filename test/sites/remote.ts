@@ -15,7 +15,11 @@ export function remoteCases(rig: Rig) {
   test.concurrent('a manifest of more than 1 MB reaches a pull-mode site over HTTP', async () => {
     const it = await Case.begin(rig, 'fetched');
     const bulk = ['a', 'b', 'c', 'd'].map((name) => it.item(name, name.repeat(300_000)));
-    const served = { status: 200, body: yamlOf(...bulk, it.item('who', 'is {{ .ClusterName }}')), count: 0 };
+    const served = {
+      status: 200,
+      body: yamlOf(...bulk, it.item('who', 'is {{ .ClusterName }}')),
+      count: 0,
+    };
     const server = createServer((request, response) => {
       served.count++;
       const isKnown = request.headers.authorization === 'Bearer open-sesame';
@@ -25,7 +29,11 @@ export function remoteCases(rig: Rig) {
     const agent = (await it.registerPull('rome')).startAgent();
     try {
       const stringData = { token: 'open-sesame\n' };
-      await it.hub.create(secrets, { metadata: it.key('rome-login'), type: PROFILE_SECRET_TYPE, stringData });
+      await it.hub.create(secrets, {
+        metadata: it.key('rome-login'),
+        type: PROFILE_SECRET_TYPE,
+        stringData,
+      });
       const remoteURL = {
         url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/all.yaml?key=hush`,
         interval: '1s',
@@ -62,29 +70,41 @@ export function remoteCases(rig: Rig) {
     }
   });
 
-  test.concurrent('what oras pushed is pulled with a password, and a moved tag is followed', async () => {
-    const it = await Case.begin(rig, 'artifact');
-    await it.addSite();
-    const registry = await startRegistry({ login: true });
-    try {
-      const dir = join(rig.cli.scratch, 'artifact');
-      await mkdir(join(dir, 'manifests'), { recursive: true });
-      for (const path of ['manifests/nested', 'one', 'two'])
-        await writeFile(join(dir, `${path}.yaml`), yamlOf(it.item(path.split('/').at(-1)!)));
-      const reference = `${registry.host}/addons:stable`;
-      await orasPush(reference, dir, ['manifests']);
-      const login = { metadata: it.key('login'), type: PROFILE_SECRET_TYPE, stringData: REGISTRY_LOGIN };
-      await it.hub.create(secrets, login);
-      const remoteURL = { url: `oci://${reference}`, plainHTTP: true, interval: '1s', secretRef: { name: 'login' } };
-      const profile = await it.profile('p', { policyRefs: [{ remoteURL }] });
-      await it.shows('nested', '1');
+  test.concurrent(
+    'what oras pushed is pulled with a password, and a moved tag is followed',
+    async () => {
+      const it = await Case.begin(rig, 'artifact');
+      await it.addSite();
+      const registry = await startRegistry({ login: true });
+      try {
+        const dir = join(rig.cli.scratch, 'artifact');
+        await mkdir(join(dir, 'manifests'), { recursive: true });
+        for (const path of ['manifests/nested', 'one', 'two'])
+          await writeFile(join(dir, `${path}.yaml`), yamlOf(it.item(path.split('/').at(-1)!)));
+        const reference = `${registry.host}/addons:stable`;
+        await orasPush(reference, dir, ['manifests']);
+        const login = {
+          metadata: it.key('login'),
+          type: PROFILE_SECRET_TYPE,
+          stringData: REGISTRY_LOGIN,
+        };
+        await it.hub.create(secrets, login);
+        const remoteURL = {
+          url: `oci://${reference}`,
+          plainHTTP: true,
+          interval: '1s',
+          secretRef: { name: 'login' },
+        };
+        const profile = await it.profile('p', { policyRefs: [{ remoteURL }] });
+        await it.shows('nested', '1');
 
-      await orasPush(reference, dir, ['one.yaml', 'two.yaml']);
-      for (const name of ['one', 'two']) await it.shows(name, '1');
-      await it.shows('nested', undefined);
-      await profile.delete();
-    } finally {
-      await registry.stop();
-    }
-  });
+        await orasPush(reference, dir, ['one.yaml', 'two.yaml']);
+        for (const name of ['one', 'two']) await it.shows(name, '1');
+        await it.shows('nested', undefined);
+        await profile.delete();
+      } finally {
+        await registry.stop();
+      }
+    },
+  );
 }

@@ -33,7 +33,13 @@ export function rolloutCases(rig: Rig) {
     const attempt = (name: string, held = [] as never[], objects = [it.item('prize', name)]) =>
       new Attempt(
         it.site,
-        { action: 'Deploy', requestorHash: '', owner: { kind: 'Profile', name }, tier: 100, batches: [{ objects }] },
+        {
+          action: 'Deploy',
+          requestorHash: '',
+          owner: { kind: 'Profile', name },
+          tier: 100,
+          batches: [{ objects }],
+        },
         held,
       ).run();
     const names = ['a', 'b', 'c', 'd'];
@@ -58,7 +64,10 @@ export function rolloutCases(rig: Rig) {
     expect(status?.remote?.changes).toMatchObject([{ name: 'dry', action: 'Create' }]);
     await dependent.reaches('AwaitingDependency', /modes-dry/);
     await Promise.all([once.reaches(), drift.reaches()]);
-    expect([await it.valueOf('dry'), await it.valueOf('dependent')]).toEqual([undefined, undefined]);
+    expect([await it.valueOf('dry'), await it.valueOf('dependent')]).toEqual([
+      undefined,
+      undefined,
+    ]);
 
     await it.source('once', yamlOf(it.item('once', '2')));
     await once.edit({ continueOnError: true });
@@ -109,7 +118,9 @@ export function rolloutCases(rig: Rig) {
     const kubeconfig = (await readFile(path, 'utf8')).replace(server, proxy.url);
     await it.addSite('a', { kubeconfig, spec: { consecutiveFailureThreshold: 1000 } });
     await it.addSite('b');
-    const profile = await it.profile('p', { policyRefs: [await it.source('content', yamlOf(it.item('x')))] });
+    const profile = await it.profile('p', {
+      policyRefs: [await it.source('content', yamlOf(it.item('x')))],
+    });
     await profile.until({ progress: '2/2' });
 
     // Its requests hang, so its attempt is still open when the other site is done.

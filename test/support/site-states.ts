@@ -17,7 +17,11 @@ const metadataOf = (name: string, namespace?: string) => ({
   creationTimestamp: after(0).toISOString(),
 });
 
-export function newCluster(name: string, spec = {}, status: SiteCluster['status'] = {}): SiteCluster {
+export function newCluster(
+  name: string,
+  spec = {},
+  status: SiteCluster['status'] = {},
+): SiteCluster {
   const metadata = { ...metadataOf(name, 'sites'), labels: { role: 'campus' } };
   return { metadata, spec: clusterSpecSchema.parse(spec), status };
 }
@@ -25,7 +29,10 @@ export function newCluster(name: string, spec = {}, status: SiteCluster['status'
 export function newProfile(spec = {}, namespace?: string, name = 'base'): Profile {
   return {
     metadata: { ...metadataOf(name, namespace), finalizers: ['switchyard.dev/withdrawal'] },
-    spec: profileSpecSchema.parse({ clusterSelector: { matchLabels: { role: 'campus' } }, ...spec }),
+    spec: profileSpecSchema.parse({
+      clusterSelector: { matchLabels: { role: 'campus' } },
+      ...spec,
+    }),
   };
 }
 
@@ -47,7 +54,10 @@ export function newSummary(profile: Profile, site: string, status: SummaryStatus
 /** The object as a status write leaves it. */
 export function stored<T extends WithStatus>(object: T, [write]: Write[]): T {
   if (write?.action !== 'status') return object;
-  const facts = appendFacts(object.status?.facts ?? [], write.facts, { now: after(0), published: false });
+  const facts = appendFacts(object.status?.facts ?? [], write.facts, {
+    now: after(0),
+    published: false,
+  });
   return { ...write.object, status: { ...write.object.status, facts } } as T;
 }
 

@@ -28,7 +28,15 @@ const clusterKind: WatchedKind<SiteCluster> = {
     const { ready, version, connectionStatus, token, agentLastReportTime } = status ?? {};
     return {
       connection: [generation, deletionTimestamp, !agentLastReportTime, version, token],
-      target: [generation, deletionTimestamp, labels, annotations, ready, version, connectionStatus],
+      target: [
+        generation,
+        deletionTimestamp,
+        labels,
+        annotations,
+        ready,
+        version,
+        connectionStatus,
+      ],
       mode: spec.pullMode,
     };
   },
@@ -57,7 +65,9 @@ const profileKind = (resource: Resource<Profile>): WatchedKind<Profile> => ({
     const isBehind =
       status?.observedGeneration !== metadata.generation || metadata.deletionTimestamp;
     const isHeld = findCondition(profile, 'Ready')?.reason !== 'DryRun';
-    return isBehind || (isHeld && findCondition(profile, 'Ready')?.status !== 'True') ? ['spec'] : [];
+    return isBehind || (isHeld && findCondition(profile, 'Ready')?.status !== 'True')
+      ? ['spec']
+      : [];
   },
 });
 
@@ -71,7 +81,15 @@ const summaryKind: WatchedKind<Summary> = {
     const why = findCondition(summary, 'Ready')?.message;
     return {
       spec: [metadata.generation, metadata.deletionTimestamp],
-      outcome: [phase, why, observedGeneration, awaitingTurn, begun, remote?.objects, local?.objects],
+      outcome: [
+        phase,
+        why,
+        observedGeneration,
+        awaitingTurn,
+        begun,
+        remote?.objects,
+        local?.objects,
+      ],
     };
   },
   extensions: ({ metadata, spec: { clusterName, profile } }) => ({
@@ -101,7 +119,8 @@ const groupKind: WatchedKind<ConfigurationGroup> = {
     carries: spec.owner ? 'content' : 'token',
     summary: spec.owner && spec.sourceRef.name,
   }),
-  unsettled: ({ spec, status }) => (!spec.owner && status?.status === 'Provisioned' ? ['outcome'] : []),
+  unsettled: ({ spec, status }) =>
+    !spec.owner && status?.status === 'Provisioned' ? ['outcome'] : [],
 };
 
 export function siteKinds(settings: Settings): WatchedKind[] {

@@ -13,27 +13,43 @@ const original = {
 const data = { ...clusterData(newCluster('oslo')), MgmtResources: { Original: original } };
 
 function source(name: string, content: string, options = {}): Source {
-  const ref = newProfile({ policyRefs: [{ kind: 'ConfigMap', name, ...options }] }).spec.policyRefs![0]!;
+  const ref = newProfile({ policyRefs: [{ kind: 'ConfigMap', name, ...options }] }).spec
+    .policyRefs![0]!;
   const reference = { kind: 'ConfigMap', namespace: 'sites', name, tier: ref.tier };
   return { ref, reference, files: [{ name: 'key', content }], isTemplate: true };
 }
-const contentOf = (...sources: Source[]) => new Renderer().contentOf({ sources, data, skipped: [] }, {});
-const objectsOf = (...sources: Source[]) => contentOf(...sources).remote.batches.flatMap(({ objects }) => objects);
-const item = (value: string, name = 'x') => `{apiVersion: v1, kind: ConfigMap, metadata: {name: ${name}}, data: {value: ${value}}}`;
+const contentOf = (...sources: Source[]) =>
+  new Renderer().contentOf({ sources, data, skipped: [] }, {});
+const objectsOf = (...sources: Source[]) =>
+  contentOf(...sources).remote.batches.flatMap(({ objects }) => objects);
+const item = (value: string, name = 'x') =>
+  `{apiVersion: v1, kind: ConfigMap, metadata: {name: ${name}}, data: {value: ${value}}}`;
 
 describe('templateResourceRefs', () => {
-  const copy = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'x' }, data: { on: 'yes' } };
+  const copy = {
+    apiVersion: 'v1',
+    kind: 'ConfigMap',
+    metadata: { name: 'x' },
+    data: { on: 'yes' },
+  };
   it.each([
     ['copy "Original"', copy],
-    ['setField "Original" "metadata.labels.a" .ClusterName', { ...copy, metadata: { name: 'x', labels: { a: 'oslo' } } }],
+    [
+      'setField "Original" "metadata.labels.a" .ClusterName',
+      { ...copy, metadata: { name: 'x', labels: { a: 'oslo' } } },
+    ],
     ['removeField "Original" "data.on"', { ...copy, data: {} }],
-    ['chainRemoveField (chainSetField (getResource "Original") "data.n" 1) "data.on" | toYaml', { ...copy, data: { n: 1 } }],
+    [
+      'chainRemoveField (chainSetField (getResource "Original") "data.n" 1) "data.on" | toYaml',
+      { ...copy, data: { n: 1 } },
+    ],
   ])('%s', (action, expected) => {
     expect(objectsOf(source('a', `{{ ${action} }}`))).toEqual([expected]);
   });
 
   it("reach no object of JavaScript's", () => {
-    const text = '{{ getField "Original" "data.on" }}{{ getField "Original" "constructor.name" }}{{ copy "__proto__" }}';
+    const text =
+      '{{ getField "Original" "data.on" }}{{ getField "Original" "constructor.name" }}{{ copy "__proto__" }}';
     expect(render(text, data, 'a')).toBe('yes');
     render('{{ setField "Original" "__proto__.polluted" true }}', data, 'a');
     expect({}).not.toHaveProperty('polluted');
@@ -41,7 +57,9 @@ describe('templateResourceRefs', () => {
 });
 
 it('takes the lower tier of two definitions, and refuses a tie that disagrees', () => {
-  expect(objectsOf(source('a', item('a')), source('b', item('b'), { tier: 5 }))).toMatchObject([{ data: { value: 'b' } }]);
+  expect(objectsOf(source('a', item('a')), source('b', item('b'), { tier: 5 }))).toMatchObject([
+    { data: { value: 'b' } },
+  ]);
   expect(objectsOf(source('a', item('a')), source('b', item('a')))).toHaveLength(1);
   expect(() => contentOf(source('a', item('a')), source('b', item('b')))).toThrow(
     'ConfigMap x is defined twice, differently, in ConfigMap sites/a and ConfigMap sites/b',
@@ -49,13 +67,21 @@ it('takes the lower tier of two definitions, and refuses a tie that disagrees', 
 });
 
 it("refuses to write the module's own records on the management cluster", () => {
-  const forged = '{apiVersion: lib.projectsveltos.io/v1beta1, kind: ConfigurationGroup, metadata: {name: x}}';
-  expect(() => contentOf(source('a', forged, { deploymentType: 'Local' }))).toThrow('only Switchyard creates');
+  const forged =
+    '{apiVersion: lib.projectsveltos.io/v1beta1, kind: ConfigurationGroup, metadata: {name: x}}';
+  expect(() => contentOf(source('a', forged, { deploymentType: 'Local' }))).toThrow(
+    'only Switchyard creates',
+  );
 });
 
 it('refuses more objects than an inventory holds', () => {
-  const many = JSON.stringify({ kind: 'List', items: Array(5001).fill({ apiVersion: 'v1', kind: 'A', metadata: { name: 'a' } }) });
-  expect(() => contentOf({ ...source('a', many), isTemplate: false })).toThrow('passes 5000 objects');
+  const many = JSON.stringify({
+    kind: 'List',
+    items: Array(5001).fill({ apiVersion: 'v1', kind: 'A', metadata: { name: 'a' } }),
+  });
+  expect(() => contentOf({ ...source('a', many), isTemplate: false })).toThrow(
+    'passes 5000 objects',
+  );
 });
 
 it('forgets the least recently used when its budget is spent', () => {

@@ -136,7 +136,10 @@ export class InputReader {
 
     const encoded = Object.entries(secret?.data ?? configMap?.binaryData ?? {});
     const files = [
-      ...encoded.map(([name, value]) => ({ name, content: decodeText(Buffer.from(value, 'base64')) })),
+      ...encoded.map(([name, value]) => ({
+        name,
+        content: decodeText(Buffer.from(value, 'base64')),
+      })),
       ...Object.entries(configMap?.data ?? {}).map(([name, content]) => ({ name, content })),
     ].sort((a, b) => (a.name < b.name ? -1 : 1));
     const { annotations = {} } = object.metadata;
@@ -172,7 +175,8 @@ export class InputReader {
   async #templateResources(): Promise<TemplateData['MgmtResources']> {
     const discovery = new Discovery(this.#hub);
     const found: [string, Record<string, unknown>][] = [];
-    for (const { identifier, resource, optional } of this.#profile.spec.templateResourceRefs ?? []) {
+    for (const { identifier, resource, optional } of this.#profile.spec.templateResourceRefs ??
+      []) {
       const field = `templateResourceRefs.${identifier}`;
       const key = this.#keyOf(resource, field);
       const served = await discovery.find(resource);
@@ -210,5 +214,8 @@ const forbidden =
   (field: string) =>
   (error: unknown): never => {
     if (!hasStatus(error, 403)) throw error;
-    throw new Blocked('Forbidden', `${field}: ${error.message}. Bind a ClusterRole that allows it.`);
+    throw new Blocked(
+      'Forbidden',
+      `${field}: ${error.message}. Bind a ClusterRole that allows it.`,
+    );
   };

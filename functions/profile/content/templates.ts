@@ -54,7 +54,8 @@ const own = (tree: unknown, key: string): unknown =>
   isTree(tree) && Object.hasOwn(tree, key) ? tree[key] : undefined;
 
 function pathOf(fields: unknown): string[] {
-  if (typeof fields !== 'string') throw new Error('give the field as text, such as "spec.replicas".');
+  if (typeof fields !== 'string')
+    throw new Error('give the field as text, such as "spec.replicas".');
   return fields.split('.', 100);
 }
 

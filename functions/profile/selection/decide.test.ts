@@ -7,7 +7,10 @@ import { turnsFor } from './turns.ts';
 
 const ready = newCluster('a', {}, { ready: true });
 const decide = (profile: Profile | undefined, state: Partial<ProfileState> = {}) =>
-  decideProfile({ profile, clusters: [ready], summaries: [], refusals: new Map(), ...state }, after(0));
+  decideProfile(
+    { profile, clusters: [ready], summaries: [], refusals: new Map(), ...state },
+    after(0),
+  );
 const actions = (writes: ReturnType<typeof decide>) =>
   writes.map(({ action, object }) => `${action} ${object.metadata.name}`);
 
@@ -17,7 +20,11 @@ describe('matching', () => {
     ['labels', newProfile(), true],
     ['an empty selector', newProfile({ clusterSelector: {} }), false],
     ['a reference', newProfile({ clusterSelector: {}, clusterRefs: [ref] }), true],
-    ["Cluster API's kind", newProfile({ clusterSelector: {}, clusterRefs: [{ ...ref, kind: 'Cluster' }] }), false],
+    [
+      "Cluster API's kind",
+      newProfile({ clusterSelector: {}, clusterRefs: [{ ...ref, kind: 'Cluster' }] }),
+      false,
+    ],
     ['a Profile at home', newProfile({}, 'sites'), true],
     ['a Profile elsewhere', newProfile({ clusterRefs: [ref] }, 'other'), false],
   ])('by %s', (_, profile, expected) => expect(selects(profile, ready)).toBe(expected));
@@ -36,7 +43,9 @@ describe('summaries', () => {
   it('learn how to withdraw before they are deleted', () => {
     const left = newProfile({ clusterSelector: {}, stopMatchingBehavior: 'LeavePolicies' });
     expect(actions(decide(left, { summaries }))).toEqual(['update base-sveltos-a']);
-    expect(actions(decide(left, { summaries: [newSummary(left, 'a')] }))).toEqual(['delete base-sveltos-a']);
+    expect(actions(decide(left, { summaries: [newSummary(left, 'a')] }))).toEqual([
+      'delete base-sveltos-a',
+    ]);
   });
 
   it("hold their profile's deletion", () => {
@@ -48,7 +57,11 @@ describe('summaries', () => {
   it('that cannot be written are listed', () => {
     const refusals = new Map([['sites/base-sveltos-a', 'Taken.']]);
     expect(decide(profile, { refusals })).toMatchObject([
-      { object: { status: { failedClusters: [{ clusterRef: { name: 'a' }, failureMessage: 'Taken.' }] } } },
+      {
+        object: {
+          status: { failedClusters: [{ clusterRef: { name: 'a' }, failureMessage: 'Taken.' }] },
+        },
+      },
     ]);
   });
 });
@@ -56,9 +69,17 @@ describe('summaries', () => {
 describe('maxUpdate', () => {
   const waiting = { phase: 'Provisioning', awaitingTurn: 'new' } as const;
 
-  it.each([[2, 2], ['30%', 3], ['1%', 1], [0, 0], [undefined, 0]])('of %s gives %d turns to 10 sites', (maxUpdate, count) => {
+  it.each([
+    [2, 2],
+    ['30%', 3],
+    ['1%', 1],
+    [0, 0],
+    [undefined, 0],
+  ])('of %s gives %d turns to 10 sites', (maxUpdate, count) => {
     const profile = newProfile({ maxUpdate });
-    const sites = Array.from({ length: 10 }, (_, index) => newSummary(profile, `s${index}`, waiting));
+    const sites = Array.from({ length: 10 }, (_, index) =>
+      newSummary(profile, `s${index}`, waiting),
+    );
     expect(Object.keys(turnsFor(profile.spec, undefined, sites) ?? {})).toHaveLength(count);
   });
 

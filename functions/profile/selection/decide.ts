@@ -121,7 +121,11 @@ function statusOf(
     if (!failureMessage) return [];
     const clusterRef = clusterReference(cluster);
     const known = status?.failedClusters?.find((each) => sameJson(each.clusterRef, clusterRef));
-    return { clusterRef, failureMessage, lastFailureTime: known?.lastFailureTime ?? now.toISOString() };
+    return {
+      clusterRef,
+      failureMessage,
+      lastFailureTime: known?.lastFailureTime ?? now.toISOString(),
+    };
   });
   const listed = (some: Summary[]): ProfileStatus['updatedClusters'] => ({
     clusters: some.map((summary) => clusterReference(clusterKeyOf(summary))),
@@ -157,7 +161,9 @@ function firstBlock(all: readonly Summary[]): Cause | undefined {
   if (!first) return undefined;
   const ready = findCondition(first, 'Ready');
   const { reason, message } =
-    ready?.status === 'False' ? ready : { reason: 'Provisioning', message: 'Work has yet to begin.' };
+    ready?.status === 'False'
+      ? ready
+      : { reason: 'Provisioning', message: 'Work has yet to begin.' };
   const others = unready.length > 1 ? ` (and ${unready.length - 1} more)` : '';
   return { reason, message: `Site ${siteOf(first)}${others}: ${message}` };
 }

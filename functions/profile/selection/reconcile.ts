@@ -23,7 +23,8 @@ export function reconcileProfile(context: Context, key: ObjectKey): Promise<void
       if (taken && taken.metadata.labels?.[SITE_LABEL.profile] !== profileLabelOf(key)) {
         const message = `ClusterSummary ${formatKey(metadata)} is another profile's. Rename this one.`;
         refusals.set(formatKey(metadata), message);
-      } else if (hasStatus(error, 403, 422)) refusals.set(formatKey(metadata), describeError(error));
+      } else if (hasStatus(error, 403, 422))
+        refusals.set(formatKey(metadata), describeError(error));
       else throw error;
     }
   }

@@ -24,7 +24,9 @@ export function updateDirectory(hub: HubAccess, key: ObjectKey): Promise<void> {
     if (granted.length > 0) return granted;
     const versions = own
       .filter(({ spec }) => spec.owner)
-      .map(({ metadata }) => [metadata.name, `${metadata.uid}/${metadata.generation ?? 0}`] as const);
+      .map(
+        ({ metadata }) => [metadata.name, `${metadata.uid}/${metadata.generation ?? 0}`] as const,
+      );
     return setStatus(siteClusters, cluster, {
       deliveries: versions.length > 0 ? Object.fromEntries(versions) : undefined,
     });

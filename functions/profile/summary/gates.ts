@@ -38,7 +38,10 @@ export function dependencyHold(summary: Summary, siblings: readonly Summary[]): 
     const peer = peers.get(name);
     if (peer && isProvisioned(peer)) continue;
     const why = peer ? 'is not provisioned on this site yet' : 'does not match this site, or exist';
-    return { reason: 'AwaitingDependency', message: `It depends on ${kind} ${name}, which ${why}.` };
+    return {
+      reason: 'AwaitingDependency',
+      message: `It depends on ${kind} ${name}, which ${why}.`,
+    };
   }
   return undefined;
 }
@@ -71,6 +74,9 @@ export function isAffectedBy(summary: Summary, changed: Summary | undefined): bo
   if (summary.spec.clusterProfileSpec.dependsOn?.length) return true;
   return (['remote', 'local'] as const).some((target) => {
     const { failure, objects = [] } = summary.status?.[target] ?? {};
-    return failure?.reason === CONFLICT || contested(objects, changed ? [changed] : [], target).length > 0;
+    return (
+      failure?.reason === CONFLICT ||
+      contested(objects, changed ? [changed] : [], target).length > 0
+    );
   });
 }

@@ -79,7 +79,8 @@ export class Parcel {
       sourceRef: { apiVersion, kind, namespace, name: summaryName },
       inherited: group ? group.spec.inherited : possiblyOwned(this.#summary.status?.remote),
     };
-    if (!group) await this.#client.create(groups, { metadata: parcelMetadata(cluster, name), spec });
+    if (!group)
+      await this.#client.create(groups, { metadata: parcelMetadata(cluster, name), spec });
     else if (!sameJson(group.spec, spec)) await this.#client.update(groups, { ...group, spec });
 
     for (const bundle of stored) {

@@ -65,7 +65,10 @@ export class Pass {
       const { status, spec } = this.#group ?? {};
       // Without its group, what the site last reported is only a list of what to withdraw.
       const known = this.#progress.state.remote;
-      this.note({}, { remote: status?.record ?? ((spec ?? known) && { objects: possiblyOwned(known) }) });
+      this.note(
+        {},
+        { remote: status?.record ?? ((spec ?? known) && { objects: possiblyOwned(known) }) },
+      );
     }
     try {
       await work();
@@ -139,7 +142,10 @@ export class Pass {
       await this.#parcel.leave(cluster, delivery, this.#group);
     } catch (error) {
       if (!hasStatus(error, 403, 413, 500)) throw error;
-      throw new Blocked('NotStored', `Cannot store the content for the agent: ${describeError(error)}`);
+      throw new Blocked(
+        'NotStored',
+        `Cannot store the content for the agent: ${describeError(error)}`,
+      );
     }
     await this.#services.updateDirectory(cluster.metadata);
   }

@@ -25,7 +25,8 @@ const WITHDRAWAL_LOOK_SECONDS = 60;
 
 const AWAITING_TURN = {
   reason: 'AwaitingTurn',
-  message: "maxUpdate holds this change back until other sites are done. See the profile's updatingClusters.",
+  message:
+    "maxUpdate holds this change back until other sites are done. See the profile's updatingClusters.",
 };
 
 const DRY_RUN_HOLD = {
@@ -49,7 +50,12 @@ export function reconcileSummary(services: Services, key: ObjectKey): Promise<vo
     if (summary.metadata.deletionTimestamp) {
       // An ending namespace may lose its summaries before its cluster, which must not strip the site.
       const home = await view.get(namespaces, { name: key.namespace ?? '' });
-      return withdraw(services, view, summary, home?.metadata.deletionTimestamp ? undefined : cluster);
+      return withdraw(
+        services,
+        view,
+        summary,
+        home?.metadata.deletionTimestamp ? undefined : cluster,
+      );
     }
 
     const profileKey = profileKeyOf(summary);
@@ -104,9 +110,14 @@ async function deploy(services: Services, pass: Pass, subject: Subject): Promise
   }
 
   const isNew = hash !== begun;
-  const hold = siteHold(cluster) ?? (isNew && !dryRun ? dependencyHold(summary, siblings) : undefined);
+  const hold =
+    siteHold(cluster) ?? (isNew && !dryRun ? dependencyHold(summary, siblings) : undefined);
   if (hold) pass.note({ hold });
-  else if (isNew && isLimited(spec) && profile.status?.turns?.[formatKey(cluster.metadata)] !== hash)
+  else if (
+    isNew &&
+    isLimited(spec) &&
+    profile.status?.turns?.[formatKey(cluster.metadata)] !== hash
+  )
     pass.note({ hold: AWAITING_TURN }, { awaitingTurn: hash });
   else {
     pass.note({}, { begun: hash });

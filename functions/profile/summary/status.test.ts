@@ -1,12 +1,24 @@
 import { findCondition } from '../../../shared/conditions/conditions.ts';
 import { failedAgain } from '../../../shared/sites/failures.ts';
-import { after, factsOf, newProfile, newSummary, stored } from '../../../test/support/site-states.ts';
+import {
+  after,
+  factsOf,
+  newProfile,
+  newSummary,
+  stored,
+} from '../../../test/support/site-states.ts';
 import { checkDeployable } from '../support.ts';
 import { dependencyHold } from './gates.ts';
 import { decideStatus, type Progress } from './status.ts';
 
 const summary = newSummary(newProfile(), 'a');
-const done: Progress = { state: { remote: { key: 'k' } }, keys: { remote: 'k' }, hash: 'h', isPulled: false, everySeconds: 300 };
+const done: Progress = {
+  state: { remote: { key: 'k' } },
+  keys: { remote: 'k' },
+  hash: 'h',
+  isPulled: false,
+  everySeconds: 300,
+};
 const look = (progress: Partial<Progress>, from = summary, seconds = 0) =>
   stored(from, decideStatus(from, { ...done, ...progress }, after(seconds)));
 const conflict = failedAgain(undefined, { reason: 'Conflict', message: 'Taken.' }, after(0));
@@ -19,8 +31,16 @@ it.each<[Partial<Progress>, string, string]>([
   [{ isPulled: true, keys: { remote: 'new' } }, 'Provisioning', 'AwaitingAgent'],
   [{ state: { remote: { key: 'k', failure: conflict } } }, 'Failed', 'Conflict'],
   [{ state: { remote: { key: 'old', failure: conflict } } }, 'Provisioning', 'Provisioning'],
-  [{ state: { failure: { reason: 'BadContent', message: '', count: 1 } } }, 'FailedNonRetriable', 'BadContent'],
-  [{ state: { failure: { ...conflict, reason: 'AccessPending' } } }, 'Provisioning', 'AccessPending'],
+  [
+    { state: { failure: { reason: 'BadContent', message: '', count: 1 } } },
+    'FailedNonRetriable',
+    'BadContent',
+  ],
+  [
+    { state: { failure: { ...conflict, reason: 'AccessPending' } } },
+    'Provisioning',
+    'AccessPending',
+  ],
 ])('case %# is %s', (progress, phase, reason) => {
   const result = look(progress);
   expect([result.status?.phase, findCondition(result, 'Ready')?.reason]).toEqual([phase, reason]);
@@ -37,14 +57,18 @@ it('retries a conflict after 60 s, and an error with a backoff that hints cannot
   const { status } = look({ state: { remote: { key: 'k', failure: conflict } } });
   expect(status?.revisit?.at).toBe(after(60).toISOString());
   const cause = { reason: 'FetchFailed', message: '' };
-  const failure = [0, 0.5, 1, 2, 3].reduce((last, at) => failedAgain(last, cause, after(at)), failedAgain(undefined, cause, after(0)));
+  const failure = [0, 0.5, 1, 2, 3].reduce(
+    (last, at) => failedAgain(last, cause, after(at)),
+    failedAgain(undefined, cause, after(0)),
+  );
   expect(failure).toMatchObject({ count: 3, retryAt: after(7).toISOString() });
 });
 
 it('refuses a cycle of dependencies, and fields without which the content would be wrong', () => {
-  const [a, b] = [['a', 'b'], ['b', 'a']].map(([name, other]) =>
-    newSummary(newProfile({ dependsOn: [other] }, undefined, name), 'site'),
-  );
+  const [a, b] = [
+    ['a', 'b'],
+    ['b', 'a'],
+  ].map(([name, other]) => newSummary(newProfile({ dependsOn: [other] }, undefined, name), 'site'));
   expect(() => dependencyHold(a!, [b!])).toThrow('leads back to a');
   expect(() => checkDeployable(newProfile({ patches: [{}] }).spec)).toThrow('patches');
   expect(() => checkDeployable(newProfile({ patches: [], reloader: true }).spec)).not.toThrow();

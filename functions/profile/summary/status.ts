@@ -43,7 +43,8 @@ function standingOf({ metadata, spec }: Summary, progress: Progress): Standing {
   const current = due.filter((target) => state[target]?.key === keys[target]);
   const failure = state.failure ?? current.map((target) => state[target]?.failure).find(Boolean);
   if (failure?.reason === ACCESS_PENDING) return { ...failure, phase: busy };
-  if (failure) return { ...failure, failure, phase: failure.retryAt ? 'Failed' : 'FailedNonRetriable' };
+  if (failure)
+    return { ...failure, failure, phase: failure.retryAt ? 'Failed' : 'FailedNonRetriable' };
   if (current.length < due.length) {
     if (hold) return { ...hold, phase: hold.reason === SITE_DOWN && !isEnding ? 'Failed' : busy };
     if (!isPulled) return { phase: busy, reason: busy, message: 'The work is under way.' };
@@ -152,9 +153,14 @@ function revisitFor(
   if (everySeconds === undefined) return undefined;
   const next = now.getTime() + everySeconds * 1000;
   // An agent retries by itself.
-  const retried = [state.failure, ...(hold ? [] : [state.local?.failure, !isPulled && state.remote?.failure])];
+  const retried = [
+    state.failure,
+    ...(hold ? [] : [state.local?.failure, !isPulled && state.remote?.failure]),
+  ];
   const retryAt = Math.min(
-    ...retried.flatMap((failure) => (failure && failure.retryAt ? Date.parse(failure.retryAt) : [])),
+    ...retried.flatMap((failure) =>
+      failure && failure.retryAt ? Date.parse(failure.retryAt) : [],
+    ),
   );
   if (retryAt >= next && previous?.everySeconds === everySeconds) return previous;
   return { at: new Date(Math.min(retryAt, next)).toISOString(), everySeconds };

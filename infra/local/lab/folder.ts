@@ -39,7 +39,15 @@ const MEMORY_FILE = 'lab-memory.json';
 
 /** A lab's first act in a folder is to take this lock, which leaves its name behind. */
 const LOCK = '.lab.lock';
-const REPLACED = ['kubeconfig', 'lab.json', 'manifests', 'pods', 'simulator', 'sites', 'switchyard.yaml'];
+const REPLACED = [
+  'kubeconfig',
+  'lab.json',
+  'manifests',
+  'pods',
+  'simulator',
+  'sites',
+  'switchyard.yaml',
+];
 
 /** Refuses a folder in which a new lab would destroy something. */
 export function checkFolder(dir: string): void {

@@ -221,6 +221,10 @@ async function assemble(options: LabOptions, keep: Keep): Promise<Omit<Lab, 'sto
     sites: sitePlanes,
     simulator: simulator.description,
     added: added.map(({ name }) => name),
-    failed: Promise.race([plane.failed, simulator.ended, ...sitePlanes.map((site) => site.plane.failed)]),
+    failed: Promise.race([
+      plane.failed,
+      simulator.ended,
+      ...sitePlanes.map((site) => site.plane.failed),
+    ]),
   };
 }

@@ -54,7 +54,10 @@ export class Applier {
       }
       if (dryRun && !live) return 'Create';
       if (live?.metadata.deletionTimestamp)
-        throw new Blocked('ApplyFailed', 'It is being deleted, and is created again once it is gone.');
+        throw new Blocked(
+          'ApplyFailed',
+          'It is being deleted, and is created again once it is gone.',
+        );
       const annotations = {
         ...object.metadata.annotations,
         ...marksFor(object, batch, this.#delivery, live),

@@ -84,7 +84,11 @@ export class Attempt {
         await this.#apply(object, batch);
       } catch (error) {
         const source = describeReference(batch.reference);
-        const reason = this.#note(`apply ${describeObject(idOf(object))} from ${source}`, error, object);
+        const reason = this.#note(
+          `apply ${describeObject(idOf(object))} from ${source}`,
+          error,
+          object,
+        );
         const goesOn = dryRun || (reason === CONFLICT ? continueOnConflict : continueOnError);
         if (!goesOn || reason === UNREACHABLE) return;
       }

@@ -73,7 +73,9 @@ function bindings(settings: Settings, callers: Callers): Guard {
   );
   return {
     name: 'site-bindings',
-    matches: [match('rbac.authorization.k8s.io/v1', ['rolebindings'], 'CREATE', 'UPDATE', 'DELETE')],
+    matches: [
+      match('rbac.authorization.k8s.io/v1', ['rolebindings'], 'CREATE', 'UPDATE', 'DELETE'),
+    ],
     when: callers.is('site-access'),
     rules: [
       {
