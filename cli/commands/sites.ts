@@ -4,7 +4,10 @@ import { untilInterrupted } from '../interrupt.ts';
 import { path, wholeNumberBetween } from '../options.ts';
 import type { AgentOptions } from '../sites/agent.ts';
 import type { DeregisterOptions } from '../sites/deregister.ts';
-import { dnsName, httpsUrl, labelList, type RegisterOptions } from '../sites/flags.ts';
+import { dnsName, httpsUrl, labelList, type RegisterOptions, type Terminal } from '../sites/flags.ts';
+
+/** Standard output carries the agent's YAML alone, so that it can be piped to kubectl. */
+const TERMINAL: Terminal = { management: {}, say: (message) => console.error(message) };
 
 function clusterCommand(description: string): Command {
   return new Command('cluster')
@@ -32,7 +35,7 @@ export function registerCommand(): Command {
     .option('--image <reference>', "pull: the agent's image (default: that of the functions)")
     .action(async (options: RegisterOptions) => {
       const { register } = await import('../sites/register.ts');
-      await register(options);
+      process.stdout.write(await register(options, TERMINAL));
     });
   return new Command('register').description('Register a site cluster.').addCommand(cluster);
 }
@@ -42,7 +45,7 @@ export function deregisterCommand(): Command {
     .option('--timeout <seconds>', 'the longest wait', wholeNumberBetween(1, 3600), 120)
     .action(async (options: DeregisterOptions) => {
       const { deregister } = await import('../sites/deregister.ts');
-      await deregister(options);
+      await deregister(options, TERMINAL);
     });
   return new Command('deregister').description('Deregister a site cluster.').addCommand(cluster);
 }

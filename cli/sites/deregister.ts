@@ -6,16 +6,16 @@ import { bundles, groups, siteClusters, summaries } from '../../shared/resources
 import { SITE_LABEL } from '../../shared/sites/names.ts';
 import { parcelsOf } from '../../shared/sites/parcels.ts';
 import { connect } from '../cluster.ts';
-import type { SiteOptions } from './flags.ts';
+import type { SiteOptions, Terminal } from './flags.ts';
 import { placesOf, removeOwn } from './records.ts';
 
 export interface DeregisterOptions extends SiteOptions {
   readonly timeout: number;
 }
 
-export async function deregister(options: DeregisterOptions): Promise<void> {
+export async function deregister(options: DeregisterOptions, { management, say }: Terminal): Promise<void> {
   const key = { namespace: options.namespace, name: options.cluster };
-  const hub = await connect({});
+  const hub = await connect(management);
   try {
     await removeOwn(hub, options, Object.values(placesOf(options)));
     const cluster = await hub.get(siteClusters, key);
@@ -30,7 +30,7 @@ export async function deregister(options: DeregisterOptions): Promise<void> {
       }
       await sleep(250);
     }
-    console.error(`Deregistered ${formatKey(key)}. What was delivered stays on the site.`);
+    say(`Deregistered ${formatKey(key)}. What was delivered stays on the site.`);
   } finally {
     hub.close();
   }

@@ -1,6 +1,13 @@
 import { InvalidArgumentError } from 'commander';
 import type { Labels } from '../../shared/kube/objects.ts';
 import { DNS_LABEL, isLabel } from '../../shared/labels/syntax.ts';
+import type { ClusterOptions } from '../cluster.ts';
+
+/** What a command takes from its surroundings. */
+export interface Terminal {
+  readonly management: ClusterOptions;
+  readonly say: (message: string) => void;
+}
 
 export interface SiteOptions {
   readonly namespace: string;

@@ -12,7 +12,7 @@ import { connectionTo } from '../cluster.ts';
 import { listAll, OURS } from '../installation/find.ts';
 import { services } from '../installation/kinds.ts';
 import { agentManifest } from './agent-manifest.ts';
-import { checkFlags, type RegisterOptions } from './flags.ts';
+import { checkFlags, type RegisterOptions, type Terminal } from './flags.ts';
 import { grantPull } from './pull.ts';
 import { storePush } from './push.ts';
 
@@ -22,24 +22,24 @@ interface Installed {
   readonly image: string;
 }
 
-/** Standard output carries the agent's YAML alone, so that it can be piped to kubectl. */
-export async function register(options: RegisterOptions): Promise<void> {
-  for (const warning of checkFlags(options)) console.error(`warning: ${warning}`);
+/** Resolves to the agent's YAML, which is empty in push mode. */
+export async function register(options: RegisterOptions, { management, say }: Terminal): Promise<string> {
+  for (const warning of checkFlags(options)) say(`warning: ${warning}`);
   const key = { namespace: options.namespace, name: options.cluster };
-  const connection = await connectionTo({});
+  const connection = await connectionTo(management);
   const hub = new KubeClient(connection);
   try {
     const installed = await findModule(hub);
     checkPlace(installed.settings, options, await hub.get(siteClusters, key));
     if (!options.pullmode) {
       await record(hub, options, await storePush(hub, options));
-      console.error(`Registered ${formatKey(key)}. See it with: kubectl get sveltosclusters -A`);
-      return;
+      say(`Registered ${formatKey(key)}. See it with: kubectl get sveltosclusters -A`);
+      return '';
     }
 
     const { sveltosNamespace: namespace = installed.renewer.namespace } = options;
     if (options.token && namespace !== installed.renewer.namespace) {
-      console.error(
+      say(
         `warning: token-renewal runs in ${installed.renewer.namespace}, not in ${namespace}, so it cannot renew this token. Register again without --sveltos-namespace.`,
       );
     }
@@ -53,8 +53,8 @@ export async function register(options: RegisterOptions): Promise<void> {
       return isUnused ? setStatus(siteClusters, cluster, { token: term }) : [];
     });
     const secret = agentSecret(key.name, grant.kubeconfig, new Date(term?.issuedAt ?? Date.now()));
-    process.stdout.write(agentManifest(options, options.image ?? installed.image, secret));
-    console.error(`Registered ${formatKey(key)}. Apply this YAML to the site. It holds a token.`);
+    say(`Registered ${formatKey(key)}. Apply this YAML to the site. It holds a token.`);
+    return agentManifest(options, options.image ?? installed.image, secret);
   } finally {
     hub.close();
   }

@@ -1,7 +1,12 @@
-import { readFile, writeFile } from 'node:fs/promises';
+import { mkdtemp, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { parseAllDocuments, stringify } from 'yaml';
+import { deregister } from '../../cli/sites/deregister.ts';
+import type { RegisterOptions } from '../../cli/sites/flags.ts';
+import { register } from '../../cli/sites/register.ts';
+import { IMAGE_ROOT } from '../../infra/image/layout.ts';
 import type { ControlPlane } from '../../infra/local/control-plane/control-plane.ts';
+import { kubectl } from '../../infra/local/control-plane/kubectl.ts';
 import { findCondition } from '../../shared/conditions/conditions.ts';
 import { KubeClient } from '../../shared/kube/client.ts';
 import { configMaps, namespaces, secrets } from '../../shared/kube/kinds.ts';
@@ -12,15 +17,19 @@ import {
   siteClusters,
   summaries,
 } from '../../shared/resources/sites/kinds.ts';
+import { PACKAGE_ROOT } from '../../shared/package/root.ts';
 import { connectionOf, fromBase64, parseCredentials } from '../../shared/sites/credentials.ts';
 import { PROFILE_SECRET_TYPE } from '../../shared/sites/names.ts';
 import type { useCli } from '../support/cli-process.ts';
+import { serviceAccountToken } from '../support/control-plane.ts';
 import { eventually } from '../support/eventually.ts';
 import type { TestLab } from '../support/lab.ts';
 
 export interface Rig {
   readonly lab: TestLab;
   readonly cli: ReturnType<typeof useCli>;
+  /** Runs a step when the suite ends. */
+  defer(step: () => unknown): void;
 }
 
 export const yamlOf = (...objects: object[]) => objects.map((it) => stringify(it)).join('---\n');
@@ -84,41 +93,60 @@ export class Case {
     return new KubeClient(await plane.connectionFor(user));
   }
 
+  /** Runs the command itself. That is slow, so most cases call what it calls. */
   run(args: string, kubeconfig = this.rig.lab.lab.plane.kubeconfig) {
     const env = { ...process.env, KUBECONFIG: kubeconfig };
     return this.rig.cli.start(args.split(' '), { env }).ended;
   }
 
-  async register(cluster: string, flags: string, kubeconfig?: string) {
-    const site = `--namespace ${this.name} --cluster ${cluster} --labels case=${this.name}`;
-    const result = await this.run(`register cluster ${site} ${flags}`, kubeconfig);
-    expect(result).toMatchObject({ code: 0 });
-    return result.stdout;
+  get #terminal() {
+    return { management: { kubeconfig: this.rig.lab.lab.plane.kubeconfig }, say: () => undefined };
   }
 
-  async deregister(cluster: string) {
-    const result = await this.run(
-      `deregister cluster --namespace ${this.name} --cluster ${cluster}`,
-    );
-    expect(result).toMatchObject({ code: 0 });
+  register(cluster: string, options: Partial<RegisterOptions>) {
+    const site = { namespace: this.name, cluster, labels: { case: this.name } };
+    return register({ ...site, ...options }, this.#terminal);
   }
 
-  async registerPull(cluster: string, flags?: string) {
-    const renewed = ` --token --management-cluster-url ${this.rig.lab.lab.plane.server}`;
-    const text = await this.register(cluster, `--pullmode${flags ?? renewed}`);
-    const file = join(this.rig.cli.scratch, `${this.name}-${cluster}.yaml`);
-    await writeFile(file, text);
-    const objects = parseAllDocuments(text).map((document) => document.toJS());
-    const kubeconfig = fromBase64(objects.find(({ kind }) => kind === 'Secret').data.kubeconfig);
-    const startAgent = (site = 0) =>
-      this.rig.cli.start([
-        'agent',
-        '--kubeconfig',
-        this.plane(site).kubeconfig,
-        '--manifest',
-        file,
-      ]);
-    return { file, objects, client: clientFor(kubeconfig), startAgent };
+  deregister(cluster: string) {
+    return deregister({ namespace: this.name, cluster, timeout: 120 }, this.#terminal);
+  }
+
+  async registerPull(cluster: string, options: Partial<RegisterOptions> = {}) {
+    const renewed = { token: true, managementClusterUrl: this.rig.lab.lab.plane.server } as const;
+    return this.agentOf(await this.register(cluster, { pullmode: true, ...renewed, ...options }));
+  }
+
+  /** What the printed YAML gives: the site's way in, and its agent, run as its Pod would be. */
+  agentOf(input: string) {
+    const objects = parseAllDocuments(input).map((document) => document.toJS());
+    const ofKind = (wanted: string) => objects.find(({ kind }) => kind === wanted);
+    const { serviceAccountName, containers } = ofKind('Deployment').spec.template.spec;
+    const startAgent = async (site = 0) => {
+      const plane = this.plane(site);
+      await kubectl(plane, ['apply', '--server-side', '--force-conflicts', '-f', '-'], { input });
+      const dir = await mkdtemp(join(this.rig.cli.scratch, 'account-'));
+      const token = await serviceAccountToken(plane, 'projectsveltos', serviceAccountName);
+      await writeFile(join(dir, 'token'), token);
+      await writeFile(join(dir, 'ca.crt'), plane.caCertificate);
+      const env = {
+        KUBERNETES_SERVICE_HOST: '127.0.0.1',
+        KUBERNETES_SERVICE_PORT: new URL(plane.server).port,
+        SERVICE_ACCOUNT_DIR: dir,
+        HOST: '127.0.0.1',
+        PORT: '0',
+      };
+      const bundle = containers[0].command[1].replace(IMAGE_ROOT, PACKAGE_ROOT);
+      return this.rig.cli.exec(process.execPath, [bundle, ...containers[0].args], { env });
+    };
+    return { client: clientFor(fromBase64(ofKind('Secret').data.kubeconfig)), startAgent };
+  }
+
+  /** Starts `switchyard agent`. */
+  async runAgent(manifest: string) {
+    const file = join(this.rig.cli.scratch, `${this.name}.yaml`);
+    await writeFile(file, manifest);
+    return this.rig.cli.start(['agent', '--kubeconfig', this.plane().kubeconfig, '--manifest', file]);
   }
 
   /** A push-mode site, from manifests as they are written for Sveltos. */

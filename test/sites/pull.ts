@@ -23,14 +23,14 @@ export function pullCases(rig: Rig) {
     'a pull-mode site gets a profile, two renewals, an edit and a deletion',
     async () => {
       const it = await Case.begin(rig, 'pulled');
-      const { file, client, startAgent } = await it.registerPull('oslo');
-      await kubectl(it.plane(), ['apply', '-f', file]);
+      const site = 'cluster --namespace pulled --cluster oslo';
+      const url = `--management-cluster-url ${rig.lab.lab.plane.server}`;
+      const printed = await it.run(`register ${site} --labels case=pulled --pullmode --token ${url}`);
+      expect(printed).toEqual({ code: 0, stdout: expect.any(String), stderr: expect.stringContaining('Registered') });
+      const { client } = it.agentOf(printed.stdout);
+      const agent = await it.runAgent(printed.stdout);
       const ref = await it.source('content', yamlOf(it.item('kept'), it.item('dropped')));
       const profile = await it.profile('p', { policyRefs: [ref] });
-      await until(it.hub, siteClusters, it.key('oslo'), { status: { ready: false } });
-      await profile.until({ matchingClusters: [] });
-
-      const agent = startAgent();
       await profile.reaches('Provisioned', /./, 'oslo');
       expect(await it.valueOf('kept')).toBe('1');
 
@@ -57,7 +57,7 @@ export function pullCases(rig: Rig) {
       await profile.untilGone();
       expect(await it.valueOf('kept')).toBeUndefined();
 
-      await it.deregister('oslo');
+      expect(await it.run(`deregister ${site}`)).toMatchObject({ code: 0 });
       await eventually(() =>
         expect(client.get(siteClusters, it.key('oslo'))).rejects.toThrow(/Unauthorized|forbidden/),
       );
@@ -75,12 +75,15 @@ export function pullCases(rig: Rig) {
   test.concurrent('an outage of either side loses nothing, and an agent undoes drift', async () => {
     const it = await Case.begin(rig, 'outage');
     const proxy = await startTcpProxy(rig.lab.lab.plane.server);
-    const flags = ` --token --management-cluster-url ${proxy.url}`;
-    const { startAgent } = await it.registerPull('lima', flags);
+ rig.defer(() => proxy.close());
+    const options = { pullmode: true, token: true, managementClusterUrl: proxy.url } as const;
+ const manifest = await it.register('lima', options);
     const ref = await it.source('content', yamlOf(it.item('first')));
     const spec = { policyRefs: [ref], syncMode: 'ContinuousWithDriftDetection' };
     const profile = await it.profile('p', spec);
-    let agent = startAgent();
+    await until(it.hub, siteClusters, it.key('lima'), { status: { ready: false } });
+ await profile.until({ matchingClusters: [] });
+ let agent = await it.agentOf(manifest).startAgent();
     await profile.reaches('Provisioned', /./, 'lima');
     await it.site.patch(configMaps, it.key('first'), { data: { value: 'x' } }, { type: 'merge' });
     await it.shows('first', '1');
@@ -105,17 +108,16 @@ export function pullCases(rig: Rig) {
     await profile.delete();
     const waiting = await profile.reaches('AwaitingAgent', /./, 'lima');
     expect(waiting.status?.featureSummaries).toMatchObject([{ status: 'AgentRemoving' }]);
-    agent = startAgent();
+    agent = await it.runAgent(manifest);
     await profile.untilGone();
     expect(await it.valueOf('second')).toBeUndefined();
     expect(await storedToken(it, 'lima')).not.toBe(first);
     await agent.stop();
-    await proxy.close();
   });
 
   test.concurrent("sites of one namespace cannot read each other's content or token", async () => {
     const it = await Case.begin(rig, 'neighbours');
-    const [own] = await Promise.all([it.registerPull('own', ''), it.registerPull('other')]);
+    const [own] = await Promise.all([it.registerPull('own', { token: undefined }), it.registerPull('other')]);
     const report = { status: { agentLastReportTime: new Date().toISOString() } };
     for (const name of ['own', 'other']) await it.patch(siteClusters, name, report, 'status');
     await it.profile('p', { policyRefs: [await it.source('content', yamlOf(it.item('x')))] });

@@ -26,7 +26,7 @@ export function remoteCases(rig: Rig) {
       response.writeHead(isKnown ? served.status : 401).end(served.body);
     });
     await once(server.listen(0, '127.0.0.1'), 'listening');
-    const agent = (await it.registerPull('rome')).startAgent();
+    const agent = await (await it.registerPull('rome')).startAgent();
     try {
       const stringData = { token: 'open-sesame\n' };
       await it.hub.create(secrets, {

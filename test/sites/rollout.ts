@@ -115,6 +115,7 @@ export function rolloutCases(rig: Rig) {
     const it = await Case.begin(rig, 'dead');
     const { server, kubeconfig: path, client: far } = it.plane(1);
     const proxy = await startTcpProxy(server);
+ rig.defer(() => proxy.close());
     const kubeconfig = (await readFile(path, 'utf8')).replace(server, proxy.url);
     await it.addSite('a', { kubeconfig, spec: { consecutiveFailureThreshold: 1000 } });
     await it.addSite('b');
@@ -145,6 +146,5 @@ export function rolloutCases(rig: Rig) {
     await it.hub.delete(namespaces, (await it.hub.get(namespaces, { name: it.name }))!);
     await untilGone(it.hub, namespaces, { name: it.name });
     expect(await it.valueOf('x')).toBe('2');
-    await proxy.close();
   });
 }

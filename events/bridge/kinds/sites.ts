@@ -127,7 +127,8 @@ export function siteKinds(settings: Settings): WatchedKind[] {
   const elsewhere = ownNamespaces(settings).map((name) => `metadata.namespace!=${name}`);
   const contentKind: WatchedKind<ConfigMap> = {
     resource: configMaps,
-    selections: [{ fieldSelector: elsewhere.join(',') }],
+    // Every namespace has the root CA, which is worth no hint.
+    selections: [{ fieldSelector: [...elsewhere, 'metadata.name!=kube-root-ca.crt'].join(',') }],
     facets: ({ metadata, data, binaryData }) => ({
       content: [data, binaryData, metadata.labels, metadata.annotations],
     }),
