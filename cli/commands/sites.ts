@@ -4,7 +4,13 @@ import { untilInterrupted } from '../interrupt.ts';
 import { path, wholeNumberBetween } from '../options.ts';
 import type { AgentOptions } from '../sites/agent.ts';
 import type { DeregisterOptions } from '../sites/deregister.ts';
-import { dnsName, httpsUrl, labelList, type RegisterOptions, type Terminal } from '../sites/flags.ts';
+import {
+  dnsName,
+  httpsUrl,
+  labelList,
+  type RegisterOptions,
+  type Terminal,
+} from '../sites/flags.ts';
 
 /** Standard output carries the agent's YAML alone, so that it can be piped to kubectl. */
 const TERMINAL: Terminal = { management: {}, say: (message) => console.error(message) };

@@ -13,7 +13,10 @@ export interface DeregisterOptions extends SiteOptions {
   readonly timeout: number;
 }
 
-export async function deregister(options: DeregisterOptions, { management, say }: Terminal): Promise<void> {
+export async function deregister(
+  options: DeregisterOptions,
+  { management, say }: Terminal,
+): Promise<void> {
   const key = { namespace: options.namespace, name: options.cluster };
   const hub = await connect(management);
   try {

@@ -23,7 +23,10 @@ interface Installed {
 }
 
 /** Resolves to the agent's YAML, which is empty in push mode. */
-export async function register(options: RegisterOptions, { management, say }: Terminal): Promise<string> {
+export async function register(
+  options: RegisterOptions,
+  { management, say }: Terminal,
+): Promise<string> {
   for (const warning of checkFlags(options)) say(`warning: ${warning}`);
   const key = { namespace: options.namespace, name: options.cluster };
   const connection = await connectionTo(management);

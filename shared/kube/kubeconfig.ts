@@ -12,7 +12,11 @@ export interface KubeconfigOptions {
 export async function kubeconfigConnection(options: KubeconfigOptions = {}): Promise<Connection> {
   const config = new KubeConfig();
   if (options.path) config.loadFromFile(options.path);
-  else config.loadFromDefault();
+  else {
+    // As in kubectl, the first file of KUBECONFIG chooses the context. The library prefers the last.
+    config.loadFromDefault(undefined, true);
+    if (!config.getCurrentContext()) config.loadFromDefault();
+  }
   if (options.context) config.setCurrentContext(options.context);
 
   const cluster = config.getCurrentCluster();

@@ -146,7 +146,13 @@ export class Case {
   async runAgent(manifest: string) {
     const file = join(this.rig.cli.scratch, `${this.name}.yaml`);
     await writeFile(file, manifest);
-    return this.rig.cli.start(['agent', '--kubeconfig', this.plane().kubeconfig, '--manifest', file]);
+    return this.rig.cli.start([
+      'agent',
+      '--kubeconfig',
+      this.plane().kubeconfig,
+      '--manifest',
+      file,
+    ]);
   }
 
   /** A push-mode site, from manifests as they are written for Sveltos. */

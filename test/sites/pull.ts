@@ -25,8 +25,14 @@ export function pullCases(rig: Rig) {
       const it = await Case.begin(rig, 'pulled');
       const site = 'cluster --namespace pulled --cluster oslo';
       const url = `--management-cluster-url ${rig.lab.lab.plane.server}`;
-      const printed = await it.run(`register ${site} --labels case=pulled --pullmode --token ${url}`);
-      expect(printed).toEqual({ code: 0, stdout: expect.any(String), stderr: expect.stringContaining('Registered') });
+      const printed = await it.run(
+        `register ${site} --labels case=pulled --pullmode --token ${url}`,
+      );
+      expect(printed).toEqual({
+        code: 0,
+        stdout: expect.any(String),
+        stderr: expect.stringContaining('Registered'),
+      });
       const { client } = it.agentOf(printed.stdout);
       const agent = await it.runAgent(printed.stdout);
       const ref = await it.source('content', yamlOf(it.item('kept'), it.item('dropped')));
@@ -75,15 +81,15 @@ export function pullCases(rig: Rig) {
   test.concurrent('an outage of either side loses nothing, and an agent undoes drift', async () => {
     const it = await Case.begin(rig, 'outage');
     const proxy = await startTcpProxy(rig.lab.lab.plane.server);
- rig.defer(() => proxy.close());
+    rig.defer(() => proxy.close());
     const options = { pullmode: true, token: true, managementClusterUrl: proxy.url } as const;
- const manifest = await it.register('lima', options);
+    const manifest = await it.register('lima', options);
     const ref = await it.source('content', yamlOf(it.item('first')));
     const spec = { policyRefs: [ref], syncMode: 'ContinuousWithDriftDetection' };
     const profile = await it.profile('p', spec);
     await until(it.hub, siteClusters, it.key('lima'), { status: { ready: false } });
- await profile.until({ matchingClusters: [] });
- let agent = await it.agentOf(manifest).startAgent();
+    await profile.until({ matchingClusters: [] });
+    let agent = await it.agentOf(manifest).startAgent();
     await profile.reaches('Provisioned', /./, 'lima');
     await it.site.patch(configMaps, it.key('first'), { data: { value: 'x' } }, { type: 'merge' });
     await it.shows('first', '1');
@@ -117,7 +123,10 @@ export function pullCases(rig: Rig) {
 
   test.concurrent("sites of one namespace cannot read each other's content or token", async () => {
     const it = await Case.begin(rig, 'neighbours');
-    const [own] = await Promise.all([it.registerPull('own', { token: undefined }), it.registerPull('other')]);
+    const [own] = await Promise.all([
+      it.registerPull('own', { token: undefined }),
+      it.registerPull('other'),
+    ]);
     const report = { status: { agentLastReportTime: new Date().toISOString() } };
     for (const name of ['own', 'other']) await it.patch(siteClusters, name, report, 'status');
     await it.profile('p', { policyRefs: [await it.source('content', yamlOf(it.item('x')))] });

@@ -31,8 +31,8 @@ export function pushCases(rig: Rig) {
     const account = { namespace: 'projectsveltos', name: 'projectsveltos' };
 
     const flags = '--fleet-cluster-context far --service-account-token --shard s1';
- const result = await it.run(`register cluster --namespace context --cluster a ${flags}`, both);
- expect(result.stderr).toContain('Registered');
+    const result = await it.run(`register cluster --namespace context --cluster a ${flags}`, both);
+    expect(result.stderr).toContain('Registered');
     expect(await stored('kubeconfig')).toEqual({ account });
     await it.patch(siteClusters, 'a', { metadata: { labels: { old: 'label' } } });
     await it.register('a', { fleetClusterContext: 'far', kubeconfig: file });
@@ -65,10 +65,16 @@ export function pushCases(rig: Rig) {
   test.concurrent('registration refuses what it would harm, and creates nothing', async () => {
     const it = new Case(rig, 'cluster');
     const admin = await it.hub.get(clusterRoles, { name: 'cluster-admin' });
-    await expect(it.register('admin', { pullmode: true })).rejects.toThrow('ClusterRole cluster-admin exists');
- await expect(it.register('a', { pullmode: true, token: true })).rejects.toThrow('needs --management-cluster-url');
- await expect(it.register('a', { kubeconfig: 'absent' })).rejects.toThrow('no kubeconfig at');
- await expect(it.register('a', { pullmode: true, namespace: rig.lab.namespace })).rejects.toThrow('is reserved');
+    await expect(it.register('admin', { pullmode: true })).rejects.toThrow(
+      'ClusterRole cluster-admin exists',
+    );
+    await expect(it.register('a', { pullmode: true, token: true })).rejects.toThrow(
+      'needs --management-cluster-url',
+    );
+    await expect(it.register('a', { kubeconfig: 'absent' })).rejects.toThrow('no kubeconfig at');
+    await expect(
+      it.register('a', { pullmode: true, namespace: rig.lab.namespace }),
+    ).rejects.toThrow('is reserved');
     expect(await it.hub.get(namespaces, { name: 'cluster' })).toBeUndefined();
     await it.deregister('admin');
     expect(await it.hub.get(clusterRoles, { name: 'cluster-admin' })).toEqual(admin);
@@ -79,8 +85,8 @@ export function pushCases(rig: Rig) {
     const { plane, dir, description } = rig.lab.lab;
     const [amsterdam, berlin] = description.sites!;
     const labels = { role: 'campus', region: 'europe' };
- await it.register(amsterdam!.name, { kubeconfig: amsterdam!.kubeconfig, labels });
- const agent = await (await it.registerPull(berlin!.name, { labels })).startAgent(1);
+    await it.register(amsterdam!.name, { kubeconfig: amsterdam!.kubeconfig, labels });
+    const agent = await (await it.registerPull(berlin!.name, { labels })).startAgent(1);
 
     const released = await readFile(join(dir, 'manifests', '0000-crds.k8s.yaml'), 'utf8');
     const crd = parseAllDocuments(released).find(

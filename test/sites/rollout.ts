@@ -115,7 +115,7 @@ export function rolloutCases(rig: Rig) {
     const it = await Case.begin(rig, 'dead');
     const { server, kubeconfig: path, client: far } = it.plane(1);
     const proxy = await startTcpProxy(server);
- rig.defer(() => proxy.close());
+    rig.defer(() => proxy.close());
     const kubeconfig = (await readFile(path, 'utf8')).replace(server, proxy.url);
     await it.addSite('a', { kubeconfig, spec: { consecutiveFailureThreshold: 1000 } });
     await it.addSite('b');
