@@ -158,9 +158,10 @@ export async function staticToken(
     { type: 'kubernetes.io/service-account-token' },
     { labels, annotations: { 'kubernetes.io/service-account.name': account.name } },
   );
-  for (const deadline = Date.now() + TOKEN_WAIT_MS; Date.now() < deadline; await sleep(100)) {
+  for (const deadline = Date.now() + TOKEN_WAIT_MS; Date.now() < deadline;) {
     const token = (await client.get(kinds.secrets, account))?.data?.token;
     if (token) return fromBase64(token);
+    await sleep(100);
   }
   throw new Error(
     `No token appeared in Secret ${formatKey(account)}. Check the controller manager, and run this again.`,

@@ -1920,6 +1920,334 @@ channels:
           required:
             - granted
             - object
+      dev.switchyard.site.connected.v1:
+        name: dev.switchyard.site.connected.v1
+        summary: A site answers, for the first time or again.
+        traits:
+          - $ref: '#/components/messageTraits/fact'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.site.connected.v1
+        payload:
+          type: object
+          properties:
+            version:
+              type: string
+            object:
+              type: object
+              properties:
+                apiVersion:
+                  type: string
+                kind:
+                  type: string
+                namespace:
+                  type: string
+                name:
+                  type: string
+                uid:
+                  type: string
+              required:
+                - apiVersion
+                - kind
+                - name
+                - uid
+          required:
+            - object
+      dev.switchyard.site.down.v1:
+        name: dev.switchyard.site.down.v1
+        summary: A site has failed its checks up to the threshold.
+        traits:
+          - $ref: '#/components/messageTraits/fact'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.site.down.v1
+        payload:
+          type: object
+          properties:
+            reason:
+              type: string
+            message:
+              type: string
+            object:
+              type: object
+              properties:
+                apiVersion:
+                  type: string
+                kind:
+                  type: string
+                namespace:
+                  type: string
+                name:
+                  type: string
+                uid:
+                  type: string
+              required:
+                - apiVersion
+                - kind
+                - name
+                - uid
+          required:
+            - reason
+            - message
+            - object
+      dev.switchyard.site.token-renewed.v1:
+        name: dev.switchyard.site.token-renewed.v1
+        summary: A new token was stored or, in pull mode, left for the site's agent.
+        traits:
+          - $ref: '#/components/messageTraits/fact'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.site.token-renewed.v1
+        payload:
+          type: object
+          properties:
+            expiresAt:
+              type: string
+            object:
+              type: object
+              properties:
+                apiVersion:
+                  type: string
+                kind:
+                  type: string
+                namespace:
+                  type: string
+                name:
+                  type: string
+                uid:
+                  type: string
+              required:
+                - apiVersion
+                - kind
+                - name
+                - uid
+          required:
+            - object
+      dev.switchyard.site.renewal-failed.v1:
+        name: dev.switchyard.site.renewal-failed.v1
+        summary: A token that is due cannot be renewed.
+        traits:
+          - $ref: '#/components/messageTraits/fact'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.site.renewal-failed.v1
+        payload:
+          type: object
+          properties:
+            reason:
+              type: string
+            message:
+              type: string
+            object:
+              type: object
+              properties:
+                apiVersion:
+                  type: string
+                kind:
+                  type: string
+                namespace:
+                  type: string
+                name:
+                  type: string
+                uid:
+                  type: string
+              required:
+                - apiVersion
+                - kind
+                - name
+                - uid
+          required:
+            - reason
+            - message
+            - object
+      dev.switchyard.site.token-expiring.v1:
+        name: dev.switchyard.site.token-expiring.v1
+        summary: The token in use is about to expire.
+        traits:
+          - $ref: '#/components/messageTraits/fact'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.site.token-expiring.v1
+        payload:
+          type: object
+          properties:
+            expiresAt:
+              type: string
+            message:
+              type: string
+            object:
+              type: object
+              properties:
+                apiVersion:
+                  type: string
+                kind:
+                  type: string
+                namespace:
+                  type: string
+                name:
+                  type: string
+                uid:
+                  type: string
+              required:
+                - apiVersion
+                - kind
+                - name
+                - uid
+          required:
+            - expiresAt
+            - message
+            - object
+      dev.switchyard.profile.provisioned.v1:
+        name: dev.switchyard.profile.provisioned.v1
+        summary: A profile's content is in place on a site.
+        traits:
+          - $ref: '#/components/messageTraits/fact'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.profile.provisioned.v1
+        payload:
+          type: object
+          properties:
+            profileKind:
+              type: string
+            profile:
+              type: string
+            cluster:
+              type: string
+            hash:
+              type: string
+            objects:
+              type: integer
+            object:
+              type: object
+              properties:
+                apiVersion:
+                  type: string
+                kind:
+                  type: string
+                namespace:
+                  type: string
+                name:
+                  type: string
+                uid:
+                  type: string
+              required:
+                - apiVersion
+                - kind
+                - name
+                - uid
+          required:
+            - profileKind
+            - profile
+            - cluster
+            - hash
+            - objects
+            - object
+      dev.switchyard.profile.failed.v1:
+        name: dev.switchyard.profile.failed.v1
+        summary: A profile cannot be deployed to a site, or withdrawn.
+        traits:
+          - $ref: '#/components/messageTraits/fact'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.profile.failed.v1
+        payload:
+          type: object
+          properties:
+            profileKind:
+              type: string
+            profile:
+              type: string
+            cluster:
+              type: string
+            reason:
+              type: string
+            message:
+              type: string
+            object:
+              type: object
+              properties:
+                apiVersion:
+                  type: string
+                kind:
+                  type: string
+                namespace:
+                  type: string
+                name:
+                  type: string
+                uid:
+                  type: string
+              required:
+                - apiVersion
+                - kind
+                - name
+                - uid
+          required:
+            - profileKind
+            - profile
+            - cluster
+            - reason
+            - message
+            - object
+      dev.switchyard.profile.withdrawn.v1:
+        name: dev.switchyard.profile.withdrawn.v1
+        summary: A profile no longer applies to a site.
+        traits:
+          - $ref: '#/components/messageTraits/fact'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.profile.withdrawn.v1
+        payload:
+          type: object
+          properties:
+            profileKind:
+              type: string
+            profile:
+              type: string
+            cluster:
+              type: string
+            left:
+              type: boolean
+            object:
+              type: object
+              properties:
+                apiVersion:
+                  type: string
+                kind:
+                  type: string
+                namespace:
+                  type: string
+                name:
+                  type: string
+                uid:
+                  type: string
+              required:
+                - apiVersion
+                - kind
+                - name
+                - uid
+          required:
+            - profileKind
+            - profile
+            - cluster
+            - left
+            - object
       dev.switchyard.resource.configmap.created.v1:
         name: dev.switchyard.resource.configmap.created.v1
         summary: The ConfigMap was created, or listed by a bridge that has just started.
@@ -2712,6 +3040,262 @@ channels:
               const: dev.switchyard.resource.validatingadmissionpolicybinding.due.v1
         payload:
           $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.sveltoscluster.created.v1:
+        name: dev.switchyard.resource.sveltoscluster.created.v1
+        summary: The SveltosCluster was created, or listed by a bridge that has just
+          started.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.sveltoscluster.created.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.sveltoscluster.updated.v1:
+        name: dev.switchyard.resource.sveltoscluster.updated.v1
+        summary: The SveltosCluster changed in a part that some function reads.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.sveltoscluster.updated.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.sveltoscluster.deleted.v1:
+        name: dev.switchyard.resource.sveltoscluster.deleted.v1
+        summary: The SveltosCluster was deleted.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.sveltoscluster.deleted.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.sveltoscluster.due.v1:
+        name: dev.switchyard.resource.sveltoscluster.due.v1
+        summary: The SveltosCluster is due for a second look.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.sveltoscluster.due.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.sveltoscluster.expired.v1:
+        name: dev.switchyard.resource.sveltoscluster.expired.v1
+        summary: The SveltosCluster ran out.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.sveltoscluster.expired.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.clusterprofile.created.v1:
+        name: dev.switchyard.resource.clusterprofile.created.v1
+        summary: The ClusterProfile was created, or listed by a bridge that has just
+          started.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.clusterprofile.created.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.clusterprofile.updated.v1:
+        name: dev.switchyard.resource.clusterprofile.updated.v1
+        summary: The ClusterProfile changed in a part that some function reads.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.clusterprofile.updated.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.clusterprofile.deleted.v1:
+        name: dev.switchyard.resource.clusterprofile.deleted.v1
+        summary: The ClusterProfile was deleted.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.clusterprofile.deleted.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.clusterprofile.due.v1:
+        name: dev.switchyard.resource.clusterprofile.due.v1
+        summary: The ClusterProfile is due for a second look.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.clusterprofile.due.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.profile.created.v1:
+        name: dev.switchyard.resource.profile.created.v1
+        summary: The Profile was created, or listed by a bridge that has just started.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.profile.created.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.profile.updated.v1:
+        name: dev.switchyard.resource.profile.updated.v1
+        summary: The Profile changed in a part that some function reads.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.profile.updated.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.profile.deleted.v1:
+        name: dev.switchyard.resource.profile.deleted.v1
+        summary: The Profile was deleted.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.profile.deleted.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.profile.due.v1:
+        name: dev.switchyard.resource.profile.due.v1
+        summary: The Profile is due for a second look.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.profile.due.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.clustersummary.created.v1:
+        name: dev.switchyard.resource.clustersummary.created.v1
+        summary: The ClusterSummary was created, or listed by a bridge that has just
+          started.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.clustersummary.created.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.clustersummary.updated.v1:
+        name: dev.switchyard.resource.clustersummary.updated.v1
+        summary: The ClusterSummary changed in a part that some function reads.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.clustersummary.updated.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.clustersummary.deleted.v1:
+        name: dev.switchyard.resource.clustersummary.deleted.v1
+        summary: The ClusterSummary was deleted.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.clustersummary.deleted.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.clustersummary.due.v1:
+        name: dev.switchyard.resource.clustersummary.due.v1
+        summary: The ClusterSummary is due for a second look.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.clustersummary.due.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.configurationgroup.created.v1:
+        name: dev.switchyard.resource.configurationgroup.created.v1
+        summary: The ConfigurationGroup was created, or listed by a bridge that has just
+          started.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.configurationgroup.created.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.configurationgroup.updated.v1:
+        name: dev.switchyard.resource.configurationgroup.updated.v1
+        summary: The ConfigurationGroup changed in a part that some function reads.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.configurationgroup.updated.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.configurationgroup.deleted.v1:
+        name: dev.switchyard.resource.configurationgroup.deleted.v1
+        summary: The ConfigurationGroup was deleted.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.configurationgroup.deleted.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.configurationgroup.due.v1:
+        name: dev.switchyard.resource.configurationgroup.due.v1
+        summary: The ConfigurationGroup is due for a second look.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.configurationgroup.due.v1
+        payload:
+          $ref: '#/components/schemas/hint'
 operations:
   bridge:
     action: send
@@ -2770,6 +3354,14 @@ operations:
       - $ref: '#/channels/broker/messages/dev.switchyard.trust.cleared.v1'
       - $ref: '#/channels/broker/messages/dev.switchyard.trust.access-withdrawn.v1'
       - $ref: '#/channels/broker/messages/dev.switchyard.trust.access-bound.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.site.connected.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.site.down.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.site.token-renewed.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.site.renewal-failed.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.site.token-expiring.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.profile.provisioned.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.profile.failed.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.profile.withdrawn.v1'
       - $ref: '#/channels/broker/messages/dev.switchyard.resource.configmap.created.v1'
       - $ref: '#/channels/broker/messages/dev.switchyard.resource.configmap.updated.v1'
       - $ref: '#/channels/broker/messages/dev.switchyard.resource.configmap.deleted.v1'
@@ -2870,6 +3462,41 @@ operations:
           licybinding.deleted.v1"
       - $ref: "#/channels/broker/messages/dev.switchyard.resource.validatingadmissionpo\
           licybinding.due.v1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.sveltoscluster.create\
+          d.v1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.sveltoscluster.update\
+          d.v1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.sveltoscluster.delete\
+          d.v1"
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.sveltoscluster.due.v1'
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.sveltoscluster.expire\
+          d.v1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.clusterprofile.create\
+          d.v1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.clusterprofile.update\
+          d.v1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.clusterprofile.delete\
+          d.v1"
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.clusterprofile.due.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.profile.created.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.profile.updated.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.profile.deleted.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.profile.due.v1'
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.clustersummary.create\
+          d.v1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.clustersummary.update\
+          d.v1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.clustersummary.delete\
+          d.v1"
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.clustersummary.due.v1'
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.configurationgroup.cr\
+          eated.v1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.configurationgroup.up\
+          dated.v1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.configurationgroup.de\
+          leted.v1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.configurationgroup.du\
+          e.v1"
   projection:
     action: receive
     summary: Binds each CiscoDevice to a Node, and guards the Node until identity
@@ -3204,6 +3831,104 @@ operations:
       - $ref: '#/channels/broker/messages/dev.switchyard.resource.lease.deleted.v1'
       - $ref: '#/channels/broker/messages/dev.switchyard.resource.lease.due.v1'
       - $ref: '#/channels/broker/messages/dev.switchyard.resource.lease.expired.v1'
+  token-renewal:
+    action: receive
+    summary: Checks that each site answers, and renews its token. It also holds what
+      [site-access and registration bind](../sites.md#rights).
+    channel:
+      $ref: '#/channels/broker'
+    messages:
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.sveltoscluster.create\
+          d.v1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.sveltoscluster.update\
+          d.v1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.sveltoscluster.delete\
+          d.v1"
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.sveltoscluster.due.v1'
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.sveltoscluster.expire\
+          d.v1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.configurationgroup.cr\
+          eated.v1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.configurationgroup.up\
+          dated.v1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.configurationgroup.de\
+          leted.v1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.configurationgroup.du\
+          e.v1"
+  profile:
+    action: receive
+    summary: Matches profiles to sites, renders their content, and applies it or
+      leaves it for an agent. It also holds what [site-access
+      binds](../sites.md#rights).
+    channel:
+      $ref: '#/channels/broker'
+    messages:
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.configmap.created.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.configmap.updated.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.configmap.deleted.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.configmap.due.v1'
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.sveltoscluster.create\
+          d.v1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.sveltoscluster.update\
+          d.v1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.sveltoscluster.delete\
+          d.v1"
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.sveltoscluster.due.v1'
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.sveltoscluster.expire\
+          d.v1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.clusterprofile.create\
+          d.v1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.clusterprofile.update\
+          d.v1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.clusterprofile.delete\
+          d.v1"
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.clusterprofile.due.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.profile.created.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.profile.updated.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.profile.deleted.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.profile.due.v1'
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.clustersummary.create\
+          d.v1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.clustersummary.update\
+          d.v1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.clustersummary.delete\
+          d.v1"
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.clustersummary.due.v1'
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.configurationgroup.cr\
+          eated.v1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.configurationgroup.up\
+          dated.v1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.configurationgroup.de\
+          leted.v1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.configurationgroup.du\
+          e.v1"
+  site-access:
+    action: receive
+    summary: Binds the roles of `profile` and `token-renewal` in each namespace that
+      is not reserved.
+    channel:
+      $ref: '#/channels/broker'
+    messages:
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.namespace.created.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.namespace.updated.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.namespace.deleted.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.namespace.due.v1'
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.rolebinding.created.v\
+          1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.rolebinding.updated.v\
+          1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.rolebinding.deleted.v\
+          1"
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.rolebinding.due.v1'
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.sveltoscluster.create\
+          d.v1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.sveltoscluster.update\
+          d.v1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.sveltoscluster.delete\
+          d.v1"
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.sveltoscluster.due.v1'
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.sveltoscluster.expire\
+          d.v1"
 components:
   schemas:
     hint:

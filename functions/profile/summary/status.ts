@@ -77,18 +77,8 @@ export function decideStatus(summary: Summary, progress: Progress, now: Date): W
       ? { hash, time: now.toISOString() }
       : status?.applied;
   const others = unsupportedFeatures(summary);
-  const resources: FeatureSummary = {
-    featureID: 'Resources',
-    status: phase,
-    hash: state.begun,
-    lastAppliedTime: applied?.time,
-    ...(phase.startsWith('Failed') && {
-      failureReason: standing.reason,
-      failureMessage: standing.message,
-      consecutiveFailures: standing.failure?.count,
-    }),
-  };
-  const hasResources = others.length === 0 || (spec.clusterProfileSpec.policyRefs ?? []).length > 0;
+  const hasResources = others.length === 0 || spec.clusterProfileSpec.policyRefs?.length;
+  const resources = hasResources ? [resourcesFeature(standing, { ...state, applied })] : [];
   const support = supportOf(spec.clusterProfileSpec);
   const isIncomplete = phase === 'Provisioned' && others.length > 0;
   const overall: Standing = isIncomplete ? { ...support, phase: 'FailedNonRetriable' } : standing;
@@ -104,13 +94,28 @@ export function decideStatus(summary: Summary, progress: Progress, now: Date): W
       phase: overall.phase,
       applied,
       announced,
-      featureSummaries: [...(hasResources ? [resources] : []), ...others],
+      featureSummaries: [...resources, ...others],
       observedGeneration: generation,
       conditions: withConditions(status?.conditions, [ready, support], { now, generation }),
       revisit: revisitFor(status?.revisit, progress, now),
     },
     fact && announced !== status?.announced ? [fact] : [],
   );
+}
+
+function resourcesFeature(standing: Standing, { begun, applied }: SummaryStatus): FeatureSummary {
+  const { phase, reason, message, failure } = standing;
+  return {
+    featureID: 'Resources',
+    status: phase,
+    hash: begun,
+    lastAppliedTime: applied?.time,
+    ...(phase.startsWith('Failed') && {
+      failureReason: reason,
+      failureMessage: message,
+      consecutiveFailures: failure?.count,
+    }),
+  };
 }
 
 function unsupportedFeatures({ spec }: Summary): FeatureSummary[] {
