@@ -8,6 +8,7 @@ export const MAX_BYTES = MAX_MEBIBYTES * 1024 * 1024;
 
 /** How a zip archive (.xlsx, .ods) and an OLE file (.xls) begin. */
 const WORKBOOK = /^(504b0304|d0cf11e0)/;
+const UTF8_SEQUENCE = /[\xc2-\xf4][\x80-\xbf]/;
 const SAVE_AS_CSV = 'Save the sheet as CSV, and import that.';
 
 const READ_FAILURES: Record<string, string> = {
@@ -56,8 +57,10 @@ function decodeUnknown(bytes: Buffer): string {
   if (start.filter((byte) => byte === 0).length > start.length / 8)
     return iconv.decode(bytes, 'utf-16');
   if (isUtf8(bytes)) return iconv.decode(bytes, 'utf-8');
+  const raw = bytes.toString('latin1');
+  if (!UTF8_SEQUENCE.test(raw)) return iconv.decode(bytes, 'windows-1252');
   // By line, since a file that was joined from two would otherwise spell one site in two ways.
-  return bytes.toString('latin1').replace(/[\x80-\xff][^\r\n]*/g, (rest) => {
+  return raw.replace(/[\x80-\xff][^\r\n]*/g, (rest) => {
     const part = Buffer.from(rest, 'latin1');
     return iconv.decode(part, isUtf8(part) ? 'utf-8' : 'windows-1252');
   });
