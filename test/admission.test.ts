@@ -15,6 +15,7 @@ import {
   describePods,
   describeScheduling,
 } from './admission/nodes.ts';
+import { describeOnboarding } from './admission/onboarding.ts';
 import { eventually } from './support/eventually.ts';
 
 const fence = new Fence();
@@ -95,6 +96,7 @@ describe('drained Pods', () => describeDrainedPods(fence));
 describe('the record of a drain', () => describeDrainRecords(fence));
 describe('the policy and the ledger', () => describeGovernance(fence));
 describe("the functions' records", () => describeRecords(fence));
+describe('onboarding', () => describeOnboarding(fence));
 describe('reserved accounts', () => describeAccounts(fence));
 describe('workloads', () => describeWorkloads(fence));
 

@@ -11,6 +11,7 @@ import { installationName, listAll, partOf } from '../installation/find.ts';
 import { deployments, KNATIVE_KINDS, SAFEGUARD_KINDS } from '../installation/kinds.ts';
 import { ourCampaigns } from './campaigns.ts';
 import { heldDevices } from './devices.ts';
+import { releaseOnboarding } from './onboarding.ts';
 import { nameOf, removal, type Remainder, type Step } from './step.ts';
 
 type Found = (readonly [Resource, KubeObject])[];
@@ -68,6 +69,7 @@ export function dismantle(client: KubeClient, policy: kinds.ConfigMap): Step[] {
       checksEarlierSteps: true,
       remainder: () => latecomers(client),
     },
+    releaseOnboarding(client, name),
     removing('Remove the accounts and roles', async () => [
       ...(await workerBindings()),
       ...(await find([kinds.roleBindings], `${SITE_LABEL.grant}=${name}`)),

@@ -13,6 +13,7 @@ import { cancelCampaigns, deleteCampaigns, settleCampaigns } from './campaigns.t
 import { deleteDevices, handOffNodes } from './devices.ts';
 import { dismantle } from './dismantle.ts';
 import { Evidence } from './evidence.ts';
+import { settleMaintenance } from './onboarding.ts';
 import { checkNoSites } from './sites.ts';
 import { carryOut, type Step } from './step.ts';
 
@@ -67,6 +68,7 @@ async function retireInstallation(
       : []),
     cancelCampaigns(client),
     settleCampaigns(client),
+    settleMaintenance(client),
     evidence.exportStep(client, name),
     deleteCampaigns(client, evidence),
     options.deleteDevices ? deleteDevices(client) : handOffNodes(client),

@@ -1920,6 +1920,258 @@ channels:
           required:
             - granted
             - object
+      dev.switchyard.onboarding.phase-changed.v1:
+        name: dev.switchyard.onboarding.phase-changed.v1
+        summary: A Device has entered another phase.
+        traits:
+          - $ref: '#/components/messageTraits/fact'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.onboarding.phase-changed.v1
+        payload:
+          type: object
+          properties:
+            from:
+              type: string
+              enum:
+                - Pending
+                - Provisioning
+                - Provisioned
+                - Running
+                - Failed
+            to:
+              type: string
+              enum:
+                - Pending
+                - Provisioning
+                - Provisioned
+                - Running
+                - Failed
+            reason:
+              type: string
+            message:
+              type: string
+            object:
+              type: object
+              properties:
+                apiVersion:
+                  type: string
+                kind:
+                  type: string
+                namespace:
+                  type: string
+                name:
+                  type: string
+                uid:
+                  type: string
+              required:
+                - apiVersion
+                - kind
+                - name
+                - uid
+          required:
+            - from
+            - to
+            - reason
+            - message
+            - object
+      dev.switchyard.onboarding.provisioning.v1:
+        name: dev.switchyard.onboarding.provisioning.v1
+        summary: Its boot script has made a report.
+        traits:
+          - $ref: '#/components/messageTraits/fact'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.onboarding.provisioning.v1
+        payload:
+          type: object
+          properties:
+            status:
+              type: string
+            message:
+              type: string
+            object:
+              type: object
+              properties:
+                apiVersion:
+                  type: string
+                kind:
+                  type: string
+                namespace:
+                  type: string
+                name:
+                  type: string
+                uid:
+                  type: string
+              required:
+                - apiVersion
+                - kind
+                - name
+                - uid
+          required:
+            - status
+            - message
+            - object
+      dev.switchyard.onboarding.maintenance-started.v1:
+        name: dev.switchyard.onboarding.maintenance-started.v1
+        summary: A reboot or reset is being sent.
+        traits:
+          - $ref: '#/components/messageTraits/fact'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.onboarding.maintenance-started.v1
+        payload:
+          type: object
+          properties:
+            action:
+              type: string
+            serialNumber:
+              type: string
+            object:
+              type: object
+              properties:
+                apiVersion:
+                  type: string
+                kind:
+                  type: string
+                namespace:
+                  type: string
+                name:
+                  type: string
+                uid:
+                  type: string
+              required:
+                - apiVersion
+                - kind
+                - name
+                - uid
+          required:
+            - action
+            - serialNumber
+            - object
+      dev.switchyard.onboarding.maintenance-done.v1:
+        name: dev.switchyard.onboarding.maintenance-done.v1
+        summary: A maintenance action has succeeded.
+        traits:
+          - $ref: '#/components/messageTraits/fact'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.onboarding.maintenance-done.v1
+        payload:
+          type: object
+          properties:
+            action:
+              type: string
+            object:
+              type: object
+              properties:
+                apiVersion:
+                  type: string
+                kind:
+                  type: string
+                namespace:
+                  type: string
+                name:
+                  type: string
+                uid:
+                  type: string
+              required:
+                - apiVersion
+                - kind
+                - name
+                - uid
+          required:
+            - action
+            - object
+      dev.switchyard.onboarding.maintenance-failed.v1:
+        name: dev.switchyard.onboarding.maintenance-failed.v1
+        summary: The action is unknown or was refused, or nobody knows what came of it.
+        traits:
+          - $ref: '#/components/messageTraits/fact'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.onboarding.maintenance-failed.v1
+        payload:
+          type: object
+          properties:
+            action:
+              type: string
+            reason:
+              type: string
+            message:
+              type: string
+            object:
+              type: object
+              properties:
+                apiVersion:
+                  type: string
+                kind:
+                  type: string
+                namespace:
+                  type: string
+                name:
+                  type: string
+                uid:
+                  type: string
+              required:
+                - apiVersion
+                - kind
+                - name
+                - uid
+          required:
+            - action
+            - reason
+            - message
+            - object
+      dev.switchyard.onboarding.enrolled.v1:
+        name: dev.switchyard.onboarding.enrolled.v1
+        summary: The Device has a CiscoDevice.
+        traits:
+          - $ref: '#/components/messageTraits/fact'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.onboarding.enrolled.v1
+        payload:
+          type: object
+          properties:
+            physicalIdentity:
+              type: string
+            ciscoDeviceUID:
+              type: string
+            object:
+              type: object
+              properties:
+                apiVersion:
+                  type: string
+                kind:
+                  type: string
+                namespace:
+                  type: string
+                name:
+                  type: string
+                uid:
+                  type: string
+              required:
+                - apiVersion
+                - kind
+                - name
+                - uid
+          required:
+            - physicalIdentity
+            - ciscoDeviceUID
+            - object
       dev.switchyard.site.connected.v1:
         name: dev.switchyard.site.connected.v1
         summary: A site answers, for the first time or again.
@@ -3040,6 +3292,247 @@ channels:
               const: dev.switchyard.resource.validatingadmissionpolicybinding.due.v1
         payload:
           $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.device.created.v1:
+        name: dev.switchyard.resource.device.created.v1
+        summary: The Device was created, or listed by a bridge that has just started.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.device.created.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.device.updated.v1:
+        name: dev.switchyard.resource.device.updated.v1
+        summary: The Device changed in a part that some function reads.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.device.updated.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.device.deleted.v1:
+        name: dev.switchyard.resource.device.deleted.v1
+        summary: The Device was deleted.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.device.deleted.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.device.due.v1:
+        name: dev.switchyard.resource.device.due.v1
+        summary: The Device is due for a second look.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.device.due.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.interface.created.v1:
+        name: dev.switchyard.resource.interface.created.v1
+        summary: The Interface was created, or listed by a bridge that has just started.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.interface.created.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.interface.updated.v1:
+        name: dev.switchyard.resource.interface.updated.v1
+        summary: The Interface changed in a part that some function reads.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.interface.updated.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.interface.deleted.v1:
+        name: dev.switchyard.resource.interface.deleted.v1
+        summary: The Interface was deleted.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.interface.deleted.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.interface.due.v1:
+        name: dev.switchyard.resource.interface.due.v1
+        summary: The Interface is due for a second look.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.interface.due.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.bgp.created.v1:
+        name: dev.switchyard.resource.bgp.created.v1
+        summary: The BGP was created, or listed by a bridge that has just started.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.bgp.created.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.bgp.updated.v1:
+        name: dev.switchyard.resource.bgp.updated.v1
+        summary: The BGP changed in a part that some function reads.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.bgp.updated.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.bgp.deleted.v1:
+        name: dev.switchyard.resource.bgp.deleted.v1
+        summary: The BGP was deleted.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.bgp.deleted.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.bgp.due.v1:
+        name: dev.switchyard.resource.bgp.due.v1
+        summary: The BGP is due for a second look.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.bgp.due.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.bgppeer.created.v1:
+        name: dev.switchyard.resource.bgppeer.created.v1
+        summary: The BGPPeer was created, or listed by a bridge that has just started.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.bgppeer.created.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.bgppeer.updated.v1:
+        name: dev.switchyard.resource.bgppeer.updated.v1
+        summary: The BGPPeer changed in a part that some function reads.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.bgppeer.updated.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.bgppeer.deleted.v1:
+        name: dev.switchyard.resource.bgppeer.deleted.v1
+        summary: The BGPPeer was deleted.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.bgppeer.deleted.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.bgppeer.due.v1:
+        name: dev.switchyard.resource.bgppeer.due.v1
+        summary: The BGPPeer is due for a second look.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.bgppeer.due.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.certificate.created.v1:
+        name: dev.switchyard.resource.certificate.created.v1
+        summary: The Certificate was created, or listed by a bridge that has just
+          started.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.certificate.created.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.certificate.updated.v1:
+        name: dev.switchyard.resource.certificate.updated.v1
+        summary: The Certificate changed in a part that some function reads.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.certificate.updated.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.certificate.deleted.v1:
+        name: dev.switchyard.resource.certificate.deleted.v1
+        summary: The Certificate was deleted.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.certificate.deleted.v1
+        payload:
+          $ref: '#/components/schemas/hint'
+      dev.switchyard.resource.certificate.due.v1:
+        name: dev.switchyard.resource.certificate.due.v1
+        summary: The Certificate is due for a second look.
+        traits:
+          - $ref: '#/components/messageTraits/hint'
+        headers:
+          type: object
+          properties:
+            ce-type:
+              const: dev.switchyard.resource.certificate.due.v1
+        payload:
+          $ref: '#/components/schemas/hint'
       dev.switchyard.resource.sveltoscluster.created.v1:
         name: dev.switchyard.resource.sveltoscluster.created.v1
         summary: The SveltosCluster was created, or listed by a bridge that has just
@@ -3354,6 +3847,14 @@ operations:
       - $ref: '#/channels/broker/messages/dev.switchyard.trust.cleared.v1'
       - $ref: '#/channels/broker/messages/dev.switchyard.trust.access-withdrawn.v1'
       - $ref: '#/channels/broker/messages/dev.switchyard.trust.access-bound.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.onboarding.phase-changed.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.onboarding.provisioning.v1'
+      - $ref: "#/channels/broker/messages/dev.switchyard.onboarding.maintenance-started\
+          .v1"
+      - $ref: '#/channels/broker/messages/dev.switchyard.onboarding.maintenance-done.v1'
+      - $ref: "#/channels/broker/messages/dev.switchyard.onboarding.maintenance-failed.\
+          v1"
+      - $ref: '#/channels/broker/messages/dev.switchyard.onboarding.enrolled.v1'
       - $ref: '#/channels/broker/messages/dev.switchyard.site.connected.v1'
       - $ref: '#/channels/broker/messages/dev.switchyard.site.down.v1'
       - $ref: '#/channels/broker/messages/dev.switchyard.site.token-renewed.v1'
@@ -3462,6 +3963,29 @@ operations:
           licybinding.deleted.v1"
       - $ref: "#/channels/broker/messages/dev.switchyard.resource.validatingadmissionpo\
           licybinding.due.v1"
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.device.created.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.device.updated.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.device.deleted.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.device.due.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.interface.created.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.interface.updated.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.interface.deleted.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.interface.due.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.bgp.created.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.bgp.updated.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.bgp.deleted.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.bgp.due.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.bgppeer.created.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.bgppeer.updated.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.bgppeer.deleted.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.bgppeer.due.v1'
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.certificate.created.v\
+          1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.certificate.updated.v\
+          1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.certificate.deleted.v\
+          1"
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.certificate.due.v1'
       - $ref: "#/channels/broker/messages/dev.switchyard.resource.sveltoscluster.create\
           d.v1"
       - $ref: "#/channels/broker/messages/dev.switchyard.resource.sveltoscluster.update\
@@ -3714,10 +4238,14 @@ operations:
       - $ref: "#/channels/broker/messages/dev.switchyard.resource.trustboundary.deleted\
           .v1"
       - $ref: '#/channels/broker/messages/dev.switchyard.resource.trustboundary.due.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.device.created.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.device.updated.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.device.deleted.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.device.due.v1'
   record:
     action: receive
-    summary: Copies the facts of campaigns, upgrades and drains to Kubernetes
-      Events, for `kubectl describe`.
+    summary: Copies the facts of campaigns, upgrades, drains and onboarding to
+      Kubernetes Events, for `kubectl describe`.
     channel:
       $ref: '#/channels/broker'
     messages:
@@ -3758,6 +4286,14 @@ operations:
       - $ref: '#/channels/broker/messages/dev.switchyard.drain.promoted.v1'
       - $ref: '#/channels/broker/messages/dev.switchyard.drain.abandoned.v1'
       - $ref: '#/channels/broker/messages/dev.switchyard.drain.settled.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.onboarding.phase-changed.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.onboarding.provisioning.v1'
+      - $ref: "#/channels/broker/messages/dev.switchyard.onboarding.maintenance-started\
+          .v1"
+      - $ref: '#/channels/broker/messages/dev.switchyard.onboarding.maintenance-done.v1'
+      - $ref: "#/channels/broker/messages/dev.switchyard.onboarding.maintenance-failed.\
+          v1"
+      - $ref: '#/channels/broker/messages/dev.switchyard.onboarding.enrolled.v1'
   drain:
     action: receive
     summary: Evicts Pods within their disruption budgets, and waits for evidence
@@ -3811,6 +4347,69 @@ operations:
       $ref: '#/channels/broker'
     messages:
       - $ref: '#/channels/broker/messages/dev.switchyard.upgrade.transfer-requested.v1'
+  onboarding:
+    action: receive
+    summary: Takes a Device through its phases, reads its switch, and does its
+      maintenance.
+    channel:
+      $ref: '#/channels/broker'
+    messages:
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.device.created.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.device.updated.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.device.deleted.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.device.due.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.interface.created.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.interface.updated.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.interface.deleted.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.interface.due.v1'
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.certificate.created.v\
+          1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.certificate.updated.v\
+          1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.certificate.deleted.v\
+          1"
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.certificate.due.v1'
+  configure:
+    action: receive
+    summary: Keeps interfaces and BGP as specified, over gNMI and under the switch's
+      mutation Lease.
+    channel:
+      $ref: '#/channels/broker'
+    messages:
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.device.created.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.device.updated.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.device.deleted.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.device.due.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.interface.created.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.interface.updated.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.interface.deleted.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.interface.due.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.bgp.created.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.bgp.updated.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.bgp.deleted.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.bgp.due.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.bgppeer.created.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.bgppeer.updated.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.bgppeer.deleted.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.bgppeer.due.v1'
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.certificate.created.v\
+          1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.certificate.updated.v\
+          1"
+      - $ref: "#/channels/broker/messages/dev.switchyard.resource.certificate.deleted.v\
+          1"
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.certificate.due.v1'
+  enroll:
+    action: receive
+    summary: Creates the CiscoDevice of a Device that asks for one, and lets a
+      deleted Device go once its facts are out.
+    channel:
+      $ref: '#/channels/broker'
+    messages:
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.device.created.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.device.updated.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.device.deleted.v1'
+      - $ref: '#/channels/broker/messages/dev.switchyard.resource.device.due.v1'
   apps:
     action: receive
     summary: Runs the Pods that are bound to a switch as IOx applications, over

@@ -14,6 +14,7 @@ import {
 } from './kinds/authority.ts';
 import { rolloutKind, upgradeKind } from './kinds/campaigns.ts';
 import { deviceKind, leaseKind, nodeKind } from './kinds/fleet.ts';
+import { onboardingKinds } from './kinds/onboarding.ts';
 import { podKind, SwitchPods } from './kinds/pods.ts';
 import { siteKinds } from './kinds/sites.ts';
 import type { WatchedKind } from './watched-kind.ts';
@@ -46,6 +47,7 @@ export function watchedKinds(settings: Settings): WatchedKind[] {
     legacyAccountKind(settings),
     ...rbacKinds(settings),
     ...admissionKinds,
+    ...onboardingKinds(settings),
     ...siteKinds(settings),
   ]);
 }

@@ -4,6 +4,7 @@ import { ownerOf } from '../../shared/fleet/binding.ts';
 import { workerAccountNames } from '../../shared/fleet/worker-roles.ts';
 import type { KubeClient } from '../../shared/kube/client.ts';
 import { configMaps, leases, pods, type Pod, type RoleBinding } from '../../shared/kube/kinds.ts';
+import { HOLDER_PREFIX } from '../../shared/onboarding/lease.ts';
 import { upgrades } from '../../shared/resources/kinds.ts';
 import { LABEL, LEASE_FAMILY } from '../../shared/resources/names.ts';
 import type { TrustBoundary } from '../../shared/resources/trust-boundary.ts';
@@ -98,7 +99,10 @@ async function readWork({ client, settings }: Sources, namespace: string): Promi
       return owesLease || (hasOpenGrant(upgrade) && !isFinished(upgrade));
     })
     .map(({ spec }) => `the upgrade of ${spec.deviceRef.name}`);
-  return [...upgrading, ...edits];
+  const others = held.items
+    .map(({ spec }) => spec?.holderIdentity ?? '')
+    .filter((holder) => Object.values(HOLDER_PREFIX).some((prefix) => holder.startsWith(prefix)));
+  return [...upgrading, ...edits, ...others];
 }
 
 async function readWorkerPods({ client, settings }: Sources, namespace: string): Promise<Pod[]> {

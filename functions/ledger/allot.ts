@@ -4,6 +4,7 @@ import { ROUTINE_WAIT } from '../../shared/campaigns/gates.ts';
 import type { Rollout } from '../../shared/resources/rollout.ts';
 import type { Slot } from '../../shared/resources/upgrade-fields.ts';
 import { lockedBy, Screening, type Candidate } from './eligibility.ts';
+import type { MaintenanceDesk } from './maintenance.ts';
 import { nextReservation, Room } from './room.ts';
 import { standingReservation, type RuledCase, type Ruling } from './ruling.ts';
 import { casesOf, type Case, type LedgerState } from './state.ts';
@@ -14,7 +15,7 @@ const IN_LINE: Ruling = {
 };
 
 /** Rules on every unsettled upgrade. */
-export function rule(state: LedgerState, now: Date): RuledCase[] {
+export function rule(state: LedgerState, desk: MaintenanceDesk, now: Date): RuledCase[] {
   const { governance, members } = state;
   const cases = casesOf(state);
   const screening = new Screening(state, now);
@@ -22,12 +23,15 @@ export function rule(state: LedgerState, now: Date): RuledCase[] {
   const candidates: Candidate[] = [];
   for (const item of cases) {
     const judgement = screening.judge(item);
+    const hold = desk.holdOn(item.seat.deviceUID);
     if ('kind' in judgement) rulings.set(item, judgement);
+    else if (hold) rulings.set(item, { kind: 'wait', hold });
     else candidates.push(judgement);
   }
   if (!governance.block) {
     const room = new Room(governance, screening, members, now);
     for (const item of rulings.keys()) room.take(item, standingReservation(item));
+    desk.confirm(room, governance);
     confirmHolders(
       room,
       candidates.filter(({ item }) => standingReservation(item)),
@@ -41,7 +45,8 @@ export function rule(state: LedgerState, now: Date): RuledCase[] {
       );
       share(room, contendersOf(asking, cases), { rulings, newlyLocked });
     }
-  }
+    desk.admit(room, governance, newlyLocked);
+  } else desk.refuseAll(governance.block);
   return [...rulings].map(([item, ruling]) => ({ ...item, ruling }));
 }
 

@@ -8,6 +8,7 @@ import { update, type Write } from '../../shared/runtime/writes.ts';
 import { admissionWrites } from './admission.ts';
 import { rule } from './allot.ts';
 import { fenceWrites } from './fences.ts';
+import { MaintenanceDesk } from './maintenance.ts';
 import { reservationFor, standingReservation, type RuledCase } from './ruling.ts';
 import type { LedgerState } from './state.ts';
 
@@ -20,17 +21,19 @@ export function decideLedger(state: LedgerState, now: Date): Write[] {
   const { governance } = state;
   if (governance.block?.reason === LEDGER_UNBOUND) return bindLedger(governance);
 
-  const cases = rule(state, now);
+  const desk = new MaintenanceDesk(state, now);
+  const cases = rule(state, desk, now);
   const waiting = cases.filter(({ ruling }) => ruling.kind === 'wait');
   const moving = cases.filter(({ ruling }) => ruling.kind !== 'wait');
   return [
     ...(governance.block
       ? []
       : [
-          ...reservationWrites(governance, cases),
+          ...reservationWrites(governance, cases, desk.reservations),
           ...fenceWrites(state.members, cases, governance.ledger),
         ]),
     ...[...moving, ...waiting].flatMap((item) => admissionWrites(item, state, now)),
+    ...desk.writes,
   ];
 }
 
@@ -57,13 +60,15 @@ export function bindLedger({ policyObject, ledgerObject, ledger, block }: Govern
 function reservationWrites(
   { ledger, ledgerObject }: Authority,
   cases: readonly RuledCase[],
+  forMaintenance: Ledger['reservations'],
 ): Write[] {
-  const reservations = Object.fromEntries(
+  const forUpgrades = Object.fromEntries(
     cases.flatMap((item) => {
       const reservation = wantedReservation(item);
       return reservation ? [[item.id, reservation]] : [];
     }),
   );
+  const reservations = { ...forUpgrades, ...forMaintenance };
   return sameJson(reservations, ledger.reservations)
     ? []
     : writeLedger(ledgerObject, { ...ledger, reservations });

@@ -3,6 +3,7 @@ import { onChange } from '../../events/catalog/subscriptions.ts';
 import { configMaps, leases, nodes, pods } from '../../shared/kube/kinds.ts';
 import { devices, rollouts, upgrades } from '../../shared/resources/kinds.ts';
 import { NODE_LEASE_NAMESPACE } from '../../shared/resources/names.ts';
+import { networkDevices } from '../../shared/resources/network/kinds.ts';
 import {
   allow,
   allowOne,
@@ -15,7 +16,8 @@ export const ledger: FunctionDefinition = {
   name: 'ledger',
   summary: 'Grants and releases slots and topology locks, within every budget.',
   workload: 'service',
-  subscriptions: () => [
+  subscriptions: ({ modules }) => [
+    ...(modules.onboarding ? [onChange(networkDevices, ['maintenance', 'slot'])] : []),
     onChange(upgrades, ['outcome', 'admission', 'deletion']),
     onChange(rollouts, ['spec', 'gate']),
     onChange(devices, ['readiness', 'lock']),
@@ -37,6 +39,9 @@ export const ledger: FunctionDefinition = {
     allow('devices', devices, 'list'),
     allowStatus('devices', devices),
     allow('cluster', pods, 'list'),
+    ...(settings.modules.onboarding
+      ? [allow('devices', networkDevices, 'list'), allowStatus('devices', networkDevices)]
+      : []),
     allow('cluster', nodes, 'list', 'update'),
     allow({ namespace: NODE_LEASE_NAMESPACE }, leases, 'list'),
   ],

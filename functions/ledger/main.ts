@@ -10,7 +10,7 @@ import { View } from '../../shared/runtime/view.ts';
 import { setFinalizer } from '../../shared/runtime/writes.ts';
 import { BoundaryReader } from '../../shared/trust/boundary.ts';
 import { bindLedger, decideLedger } from './decide.ts';
-import { listEverywhere, readLedgerState } from './read.ts';
+import { listEverywhere, readLedgerState, readMaintained } from './read.ts';
 
 /** There is one ledger, so every hint shares one key, and a burst of them becomes one pass. */
 const LEDGER = 'ledger';
@@ -23,11 +23,15 @@ await serve('ledger', (context) => {
   /** Between campaigns a hint must not cost a read of the whole fleet. */
   async function isIdle(): Promise<boolean> {
     const view = new View(client);
-    const [{ ledger }, unsettled] = await Promise.all([
+    const [{ ledger }, unsettled, maintained] = await Promise.all([
       readGovernance(view, settings),
       listEverywhere(view, settings, upgrades, UNSETTLED),
+      readMaintained(view, settings),
     ]);
-    return unsettled.length === 0 && Object.keys(ledger?.reservations ?? {}).length === 0;
+    return (
+      unsettled.length + maintained.length === 0 &&
+      Object.keys(ledger?.reservations ?? {}).length === 0
+    );
   }
 
   async function pass(): Promise<void> {

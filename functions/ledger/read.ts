@@ -6,8 +6,10 @@ import { readMembers } from '../../shared/fleet/members.ts';
 import type { Selection } from '../../shared/kube/client.ts';
 import { pods } from '../../shared/kube/kinds.ts';
 import type { KubeObject, Resource } from '../../shared/kube/objects.ts';
+import { IN_MAINTENANCE } from '../../shared/onboarding/maintenance.ts';
 import { rollouts, upgrades } from '../../shared/resources/kinds.ts';
-import type { Rollout } from '../../shared/resources/rollout.ts';
+import type { NetworkDevice } from '../../shared/resources/network/device.ts';
+import { networkDevices } from '../../shared/resources/network/kinds.ts';
 import type { Upgrade } from '../../shared/resources/upgrade.ts';
 import type { Settings } from '../../shared/runtime/settings.ts';
 import type { View } from '../../shared/runtime/view.ts';
@@ -38,6 +40,7 @@ export async function readLedgerState(
   const unsettled = (await listEverywhere(view, settings, upgrades, UNSETTLED)).filter(
     (upgrade) => !isSettled(upgrade),
   );
+  const maintained = await readMaintained(view, settings);
   const inUse = new Set(unsettled.map(({ spec }) => spec.campaign?.uid));
   const campaigns = (await listEverywhere(view, settings, rollouts)).filter(({ metadata }) =>
     inUse.has(metadata.uid),
@@ -51,13 +54,22 @@ export async function readLedgerState(
     settings,
     governance,
     members,
-    closures: await view.once('closures', () => closuresOf(boundary, campaigns)),
+    closures: await view.once('closures', () =>
+      closuresOf(boundary, [...campaigns, ...maintained]),
+    ),
+    maintained,
     upgrades: unsettled,
     rollouts: campaigns,
     targets: new Map(targets),
     occupants: await readOccupants(view, unsettled, members),
     livePods: await liveClaimants(view, unsettled.filter(hasFailed)),
   };
+}
+
+export async function readMaintained(view: View, settings: Settings): Promise<NetworkDevice[]> {
+  return settings.modules.onboarding
+    ? listEverywhere(view, settings, networkDevices, IN_MAINTENANCE)
+    : [];
 }
 
 async function liveClaimants(view: View, failed: readonly Upgrade[]): Promise<Set<string>> {
@@ -76,9 +88,9 @@ async function liveClaimants(view: View, failed: readonly Upgrade[]): Promise<Se
 
 async function closuresOf(
   boundary: BoundaryReader,
-  campaigns: readonly Rollout[],
+  askers: readonly KubeObject[],
 ): Promise<LedgerState['closures']> {
-  const namespaces = [...new Set(campaigns.map(({ metadata }) => metadata.namespace ?? ''))];
+  const namespaces = [...new Set(askers.map(({ metadata }) => metadata.namespace ?? ''))];
   const causes = await Promise.all(namespaces.map((namespace) => boundary.closure(namespace)));
   return new Map(
     namespaces.flatMap((namespace, index) =>

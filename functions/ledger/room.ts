@@ -1,8 +1,13 @@
 import { ROUTINE_WAIT } from '../../shared/campaigns/gates.ts';
 import { admissionOf, hasFailed, hasRelapsed } from '../../shared/campaigns/progress.ts';
 import { describeBudget } from '../../shared/campaigns/scheduling/budgets.ts';
-import { outagesAt, Usage, type FullBudget } from '../../shared/campaigns/scheduling/usage.ts';
-import { listSome } from '../../shared/conditions/conditions.ts';
+import {
+  outagesAt,
+  Usage,
+  type FullBudget,
+  type Request,
+} from '../../shared/campaigns/scheduling/usage.ts';
+import { listSome, type Cause } from '../../shared/conditions/conditions.ts';
 import type { Authority } from '../../shared/fleet/governance.ts';
 import type { Member } from '../../shared/fleet/members.ts';
 import type { Reservation } from '../../shared/resources/ledger.ts';
@@ -46,6 +51,21 @@ export class Room {
     this.#bytes += sizeOf(item.id, reservation);
   }
 
+  /** Counts a slot that is no upgrade's. */
+  occupy(id: string, reservation: Reservation): void {
+    this.#usage.hold(reservation.slot, reservation);
+    this.#count += 1;
+    this.#bytes += sizeOf(id, reservation);
+  }
+
+  /** Why there is no room for such a slot. */
+  holdOn(request: Request, id: string, reservation: Reservation): Cause | undefined {
+    const [budget] = this.#usage.fullBudgets(request);
+    if (budget) return holdOver(request.slot, budget);
+    const message = this.#promiseOver(request) ?? this.#overflow(id, reservation);
+    return message === undefined ? undefined : { reason: ROUTINE_WAIT.budget, message };
+  }
+
   /** A campaign with tight budgets would starve beside one with wide ones, so the others wait for it. */
   promise(candidates: readonly Candidate[]): void {
     for (const candidate of candidates) {
@@ -63,43 +83,54 @@ export class Room {
     const named = admissionOf(item.upgrade).waitingFor?.scope;
     const budget = full.find(isStuck) ?? full.find(({ scope }) => scope === named) ?? full[0];
     if (!budget) return undefined;
-
-    const { scope, down, peers } = budget;
-    const waits = `Waiting for ${describeBudget(slot, budget)}.`;
-    const hold = isStuck(budget)
-      ? {
-          reason: peers ? 'PeerUnhealthy' : 'AdmissionBlocked',
-          message: `${waits} It is used up by switches that are down or have failed: ${listSome(down)}. Bring them back, or take them out of the fleet.`,
-        }
-      : {
-          reason: peers ? ROUTINE_WAIT.peer : ROUTINE_WAIT.budget,
-          message: down.length > 0 ? `${waits} Down: ${listSome(down)}.` : waits,
-        };
-    return { kind: 'wait', hold, waitingFor: { slot, scope } };
+    return {
+      kind: 'wait',
+      hold: holdOver(slot, budget),
+      waitingFor: { slot, scope: budget.scope },
+    };
   }
 
   /** Why a new reservation cannot be made. */
   refusal(candidate: Candidate): Ruling | undefined {
     const over = this.overBudget(candidate);
     if (over) return over;
-    const wait = (message: string): Ruling => ({
-      kind: 'wait',
-      hold: { reason: ROUTINE_WAIT.budget, message },
-    });
-    const ahead = candidate.scopes
-      .map((scope) => this.#promised.get(`${candidate.slot} ${scope}`))
-      .find((other) => other && other.campaign !== candidate.campaign);
-    if (ahead)
-      return wait(`It is the turn of campaign ${ahead.item.rollout?.metadata.name ?? ''}.`);
+    const message =
+      this.#promiseOver(candidate) ?? this.#overflow(candidate.item.id, nextReservation(candidate));
+    return message === undefined
+      ? undefined
+      : { kind: 'wait', hold: { reason: ROUTINE_WAIT.budget, message } };
+  }
 
+  #promiseOver({ scopes, slot, campaign }: Request): string | undefined {
+    const ahead = scopes
+      .map((scope) => this.#promised.get(`${slot} ${scope}`))
+      .find((other) => other && other.campaign !== campaign);
+    return ahead && `It is the turn of campaign ${ahead.item.rollout?.metadata.name ?? ''}.`;
+  }
+
+  #overflow(id: string, reservation: Reservation): string | undefined {
     const { maxActiveReservations, maxLedgerBytes } = this.#authority.policy;
     const fits =
       this.#count < maxActiveReservations &&
-      this.#bytes + sizeOf(candidate.item.id, nextReservation(candidate)) <= maxLedgerBytes;
+      this.#bytes + sizeOf(id, reservation) <= maxLedgerBytes;
     return fits
       ? undefined
-      : wait("The ledger is at the policy's maxActiveReservations or maxLedgerBytes.");
+      : "The ledger is at the policy's maxActiveReservations or maxLedgerBytes.";
   }
+}
+
+function holdOver(slot: Request['slot'], budget: FullBudget): Cause {
+  const { down, peers } = budget;
+  const waits = `Waiting for ${describeBudget(slot, budget)}.`;
+  return isStuck(budget)
+    ? {
+        reason: peers ? 'PeerUnhealthy' : 'AdmissionBlocked',
+        message: `${waits} It is used up by switches that are down or have failed: ${listSome(down)}. Bring them back, or take them out of the fleet.`,
+      }
+    : {
+        reason: peers ? ROUTINE_WAIT.peer : ROUTINE_WAIT.budget,
+        message: down.length > 0 ? `${waits} Down: ${listSome(down)}.` : waits,
+      };
 }
 
 function isStuck({ down, limit }: FullBudget): boolean {

@@ -6,12 +6,15 @@ import { LABEL } from '../../shared/resources/names.ts';
 import type { Upgrade } from '../../shared/resources/upgrade.ts';
 import type { Write } from '../../shared/runtime/writes.ts';
 import { fleet, World } from '../../test/support/campaign-world.ts';
+import { Maintainer } from '../../test/support/maintenance-world.ts';
 import { decideLedger } from './decide.ts';
 import type { LedgerState } from './state.ts';
 
 const SWITCHES = fleet({ berlin: 3, paris: 3, rome: 2 });
 const CAMPAIGNS = { first: SWITCHES.slice(0, 6), second: SWITCHES.slice(3).reverse() };
 const STEPS = 700;
+const MAINTAINED = ['berlin-1', 'berlin-2', 'berlin-3', 'paris-1'];
+const POLICY_PER_SITE = 2;
 
 const limit = fc.integer({ min: 1, max: 3 });
 const limits = fc.record({
@@ -43,18 +46,21 @@ class Replica {
   }
 }
 
-const siteOf = ({ spec }: Upgrade) => spec.deviceRef.name.split('-')[0];
+const siteOf = (name: string) => name.split('-')[0];
 
 /** Judged by what workers did, and never by what the ledger says. */
 function atWork(world: World, slot: string) {
-  return world.all(upgrades).filter((upgrade) => {
-    if (slot === 'transfer') return isClaimed(upgrade) && admissionOf(upgrade).slot === slot;
-    const cancelled = world.rollout(upgrade.spec.campaign!.name).spec.control.cancel;
-    const { activation, resolution, phase } = upgrade.status ?? {};
-    const over =
-      phase === 'Succeeded' || resolution !== undefined || (phase === 'Failed' && cancelled);
-    return activation !== undefined && !over;
-  });
+  return world
+    .all(upgrades)
+    .filter((upgrade) => {
+      if (slot === 'transfer') return isClaimed(upgrade) && admissionOf(upgrade).slot === slot;
+      const cancelled = world.rollout(upgrade.spec.campaign!.name).spec.control.cancel;
+      const { activation, resolution, phase } = upgrade.status ?? {};
+      const over =
+        phase === 'Succeeded' || resolution !== undefined || (phase === 'Failed' && cancelled);
+      return activation !== undefined && !over;
+    })
+    .map(({ spec }) => spec.deviceRef.name);
 }
 
 function claim(world: World, upgrade: Upgrade, budgets: Record<string, Limits>) {
@@ -70,16 +76,42 @@ function claim(world: World, upgrade: Upgrade, budgets: Record<string, Limits>) 
   });
   world.claim(upgrade);
 
-  const working = atWork(world, slot!);
+  const restarting = new Maintainer(world).restarting();
+  expect(restarting).not.toContain(upgrade.spec.deviceRef.name);
+  const working = [...atWork(world, slot!), ...(slot === 'transfer' ? [] : restarting)];
   expect(working.length).toBeLessThanOrEqual(slot === 'transfer' ? own.transfers : own.down);
-  const inSite = working.filter((other) => siteOf(other) === siteOf(upgrade));
+  const inSite = working.filter((other) => siteOf(other) === siteOf(upgrade.spec.deviceRef.name));
   expect(inSite.length).toBeLessThanOrEqual(
     slot === 'transfer' ? own.transfersPerSite : own.downPerSite,
   );
 }
 
+/** One step of a reboot outside the campaigns. Says whether it was the claim. */
+function maintain(world: World, name: string, withdraw: boolean) {
+  const maintainer = new Maintainer(world);
+  const { state, grant } = maintainer.of(name) ?? {};
+  if (!state) maintainer.request(name);
+  else if (state === 'Sent') maintainer.finish(name);
+  else if (grant?.state === 'Over' || (state === 'Requested' && withdraw))
+    maintainer.set(name, undefined);
+  else if (state === 'Requested' && grant?.state === 'Granted') {
+    expect(world.reservations()).toContainEqual(
+      expect.objectContaining({ deviceName: name, campaignName: '' }),
+    );
+    expect([...atWork(world, 'transfer'), ...atWork(world, 'unavailability')]).not.toContain(name);
+    maintainer.claim(name);
+    const down = [...atWork(world, 'unavailability'), ...maintainer.restarting()];
+    expect(down.filter((other) => siteOf(other) === siteOf(name)).length).toBeLessThanOrEqual(
+      POLICY_PER_SITE,
+    );
+    return true;
+  }
+  return false;
+}
+
 function play(budgets: Record<string, Limits>, moves: readonly (readonly [number, number])[]) {
   const world = new World(SWITCHES);
+  world.setPolicy({ domainMaxUnavailable: { [LABEL.site]: POLICY_PER_SITE } });
   for (const [name, targets] of Object.entries(CAMPAIGNS)) {
     const { down, downPerSite, transfers, transfersPerSite } = budgets[name]!;
     const domains = [
@@ -96,6 +128,7 @@ function play(budgets: Record<string, Limits>, moves: readonly (readonly [number
   const replicas = [new Replica(world), new Replica(world)];
   const outages = new Set<string>();
   let claims = 0;
+  let restarts = 0;
 
   const one = <T>(items: readonly T[], pick: number) => items[pick % items.length];
   const campaign = (pick: number) => one(Object.keys(CAMPAIGNS), pick)!;
@@ -103,6 +136,7 @@ function play(budgets: Record<string, Limits>, moves: readonly (readonly [number
     [16, (pick) => one(replicas, pick)!.read()],
     [24, (pick) => one(replicas, pick)!.write(pick >> 1)],
     [16, () => world.ledgerWrites().map((write) => world.apply(write))],
+    [6, (pick) => (restarts += Number(maintain(world, one(MAINTAINED, pick)!, pick % 5 === 0)))],
     [8, () => world.campaignWrites().map((write) => world.apply(write))],
     [
       12,
@@ -160,12 +194,13 @@ function play(budgets: Record<string, Limits>, moves: readonly (readonly [number
     one(weighted, action)!(pick);
     world.wait(1);
   }
-  return { world, claims };
+  return { world, claims, restarts };
 }
 
 /** With the faults over, people cancel, and settle what nobody knows the end of. */
 function windDown(world: World) {
   world.down.clear();
+  for (const name of MAINTAINED) new Maintainer(world).set(name, undefined);
   for (const name of Object.keys(CAMPAIGNS)) world.control(name, { cancel: true });
   world.settle().run();
   for (const { spec } of world
@@ -180,11 +215,13 @@ it('exceeds no budget in any order of grants, releases and failures, and leaves 
   const even = fc.noBias(fc.nat(1_000_000));
   const moves = fc.noShrink(fc.array(fc.tuple(even, even), { minLength: STEPS, maxLength: STEPS }));
   let claims = 0;
+  let restarts = 0;
   fc.assert(
     fc.property(fc.record({ first: limits, second: limits }), moves, (budgets, schedule) => {
       const played = play(budgets, schedule);
       const { world } = played;
       claims += played.claims;
+      restarts += played.restarts;
       windDown(world);
       expect(world.reservations()).toEqual([]);
       expect(world.all(devices).filter(({ status }) => status?.topologyLock)).toEqual([]);
@@ -196,4 +233,5 @@ it('exceeds no budget in any order of grants, releases and failures, and leaves 
   );
   // A schedule in which nothing happens would pass too.
   expect(claims).toBeGreaterThan(500);
+  expect(restarts).toBeGreaterThan(50);
 });

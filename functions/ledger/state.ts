@@ -7,6 +7,7 @@ import type { Member } from '../../shared/fleet/members.ts';
 import { formatKey, type Labels } from '../../shared/kube/objects.ts';
 import type { TopologyLock } from '../../shared/resources/cisco-device.ts';
 import type { Reservation } from '../../shared/resources/ledger.ts';
+import type { NetworkDevice } from '../../shared/resources/network/device.ts';
 import type { Rollout } from '../../shared/resources/rollout.ts';
 import type { Upgrade } from '../../shared/resources/upgrade.ts';
 import type { Settings } from '../../shared/runtime/settings.ts';
@@ -18,6 +19,8 @@ export interface LedgerState {
   /** Those that have not settled. */
   readonly upgrades: readonly Upgrade[];
   readonly rollouts: readonly Rollout[];
+  /** Devices with a reboot or reset in their status. */
+  readonly maintained?: readonly NetworkDevice[];
   /** By the UID of each rollout that has unsettled upgrades. */
   readonly targets: ReadonlyMap<string, PlanTargets>;
   /** Device namespaces that admit nothing new, and why. */

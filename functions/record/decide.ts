@@ -3,7 +3,7 @@ import type { RecordedFact } from '../../shared/facts/outbox.ts';
 import type { KubeEvent } from '../../shared/kube/kinds.ts';
 import type { Draft, KubeObject, Resource } from '../../shared/kube/objects.ts';
 
-const WARNINGS = ['Abandoned', 'Blocked', 'Failed', 'Revoked'];
+const WARNINGS = ['Abandoned', 'Blocked', 'Failed', 'MaintenanceFailed', 'Revoked'];
 const MAX_MESSAGE_LENGTH = 1024;
 
 /** Named after the fact, so that a repeated delivery makes no second Event. */

@@ -2,11 +2,12 @@ import { hasStatus } from '../../shared/kube/errors.ts';
 import { kubeEvents, type KubeEvent } from '../../shared/kube/kinds.ts';
 import type { Resource } from '../../shared/kube/objects.ts';
 import { rollouts, upgrades } from '../../shared/resources/kinds.ts';
+import { networkDevices } from '../../shared/resources/network/kinds.ts';
 import { serve } from '../../shared/runtime/serve.ts';
 import type { WithStatus } from '../../shared/runtime/writes.ts';
 import { eventFor } from './decide.ts';
 
-const KINDS: readonly Resource<WithStatus>[] = [rollouts, upgrades];
+const KINDS: readonly Resource<WithStatus>[] = [rollouts, upgrades, networkDevices];
 
 await serve('record', ({ client, settings }) => ({
   keysFor: ({ extensions: { kind, namespace = '', name, sequence } }) =>

@@ -19,6 +19,7 @@ import {
 import { upgradeSpecSchema, upgradeStatusSchema } from '../../shared/resources/upgrade.ts';
 import { activeIn, type ModulePart } from '../../shared/runtime/modules.ts';
 import type { Settings } from '../../shared/runtime/settings.ts';
+import { ONBOARDING_RESOURCES } from './onboarding-crds.ts';
 import { SITE_RESOURCES } from './site-crds.ts';
 
 interface Column {
@@ -119,6 +120,7 @@ export const CUSTOM_RESOURCES: readonly CustomResource[] = [
       { name: 'Message', jsonPath: '.status.audit.message', priority: 1 },
     ],
   },
+  ...ONBOARDING_RESOURCES,
   ...SITE_RESOURCES,
 ];
 

@@ -5,6 +5,7 @@ import { configMaps } from '../../shared/kube/kinds.ts';
 import { apiGroupOf, formatKey, type Resource } from '../../shared/kube/objects.ts';
 import { devices, rollouts, upgrades } from '../../shared/resources/kinds.ts';
 import { ANNOTATION } from '../../shared/resources/names.ts';
+import { CONFIGURATION_KINDS, networkDevices } from '../../shared/resources/network/kinds.ts';
 import type { Settings } from '../../shared/runtime/settings.ts';
 import { INSTALLATION } from '../../shared/trust/admission/callers.ts';
 import { commonLabels } from './labels.ts';
@@ -26,7 +27,12 @@ function onRollouts(...verbs: string[]): k8s.PolicyRule[] {
 }
 
 /** The rules of each role, by the end of its name. None reads Secrets. */
-function peopleRoles({ name, policy, ledger }: Settings): Record<string, k8s.PolicyRule[]> {
+function peopleRoles({
+  name,
+  policy,
+  ledger,
+  modules,
+}: Settings): Record<string, k8s.PolicyRule[]> {
   return {
     'topology-author': [on(devices, [...READ, 'create', ...EDIT, 'topology'])],
     'topology-policy-admin': [on(configMaps, ['get', ...EDIT, 'topology'], policy.name)],
@@ -39,6 +45,11 @@ function peopleRoles({ name, policy, ledger }: Settings): Record<string, k8s.Pol
     'rollout-activator': onRollouts(...EDIT, 'activate'),
     'rollout-recoverer': onRollouts(...EDIT, 'recover'),
     'rollout-gatekeeper': onRollouts(...EDIT, 'gate'),
+    ...(modules.onboarding && {
+      'device-operator': [networkDevices, ...CONFIGURATION_KINDS].map((resource) =>
+        on(resource, [...READ, 'create', ...EDIT, 'delete']),
+      ),
+    }),
     // Only what admission asks for. The right to write each manifest comes from elsewhere.
     installer: [
       {

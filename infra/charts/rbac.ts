@@ -69,9 +69,11 @@ export class RbacChart extends Chart {
   }
 
   #addWorkerRoles(duty: WorkerDuty): void {
-    const permissions = activeIn(this.#settings, FUNCTIONS)
-      .filter((definition) => definition.duty === duty)
-      .flatMap((definition) => definition.permissions(this.#settings));
+    const permissions = activeIn(this.#settings, FUNCTIONS).flatMap((definition) =>
+      definition
+        .permissions(this.#settings)
+        .filter((permission) => (permission.duty ?? definition.duty) === duty),
+    );
     const reaches: readonly unknown[] = DUTY_REACH[duty];
     const stray = permissions.find(({ scope }) => !reaches.includes(reachOf(scope)));
     if (stray)

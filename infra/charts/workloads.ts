@@ -103,7 +103,9 @@ export class WorkloadChart extends Chart {
         metadata: {
           namespace,
           name,
-          labels: { ...labels, 'networking.knative.dev/visibility': 'cluster-local' },
+          labels: definition.public
+            ? labels
+            : { ...labels, 'networking.knative.dev/visibility': 'cluster-local' },
         },
         spec: { template: { metadata: { labels, annotations }, spec: { ...pod, affinity } } },
       });

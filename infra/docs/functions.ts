@@ -25,8 +25,8 @@ const SCOPES: Record<Extract<Scope, string>, string> = {
 function permissionTable(permissions: readonly Permission[]): string {
   return table(
     ['May', 'Resource', 'In', 'Only'],
-    permissions.map(({ verbs, resource, subresource, scope, names = [] }) => [
-      verbs.join(', '),
+    permissions.map(({ verbs, resource, subresource, scope, names = [], duty }) => [
+      verbs.join(', ') + (duty ? `, with the ${duty} duty` : ''),
       code(subresource ? `${resource.plural}/${subresource}` : resource.plural),
       typeof scope === 'string' ? SCOPES[scope] : code(scope.namespace),
       codeList(names),

@@ -15,10 +15,15 @@ export interface Cause {
 
 export interface Verdict extends Cause {
   readonly type: string;
-  readonly holds: boolean;
+  /** Undefined is Unknown. */
+  readonly holds: boolean | undefined;
 }
 
-export function verdict(type: string, holds: boolean, { reason, message }: Cause): Verdict {
+export function verdict(
+  type: string,
+  holds: Verdict['holds'],
+  { reason, message }: Cause,
+): Verdict {
   return { type, holds, reason, message };
 }
 
@@ -35,7 +40,7 @@ export function withConditions(
 ): Condition[] {
   const byType = new Map(conditions?.map((condition) => [condition.type, condition]));
   for (const { type, holds, reason, message } of verdicts) {
-    const status = holds ? 'True' : 'False';
+    const status = holds === undefined ? 'Unknown' : holds ? 'True' : 'False';
     const previous = byType.get(type);
     const lastTransitionTime =
       previous?.status === status ? previous.lastTransitionTime : now.toISOString();

@@ -5,6 +5,8 @@ export interface Endpoint {
   /** An IPv4 address, an IPv6 address without brackets, or a name. */
   address: string;
   port: number;
+  /** For messages about gRPC. Defaults to gNOI. */
+  protocol?: 'gNMI';
   username: string;
   password: string;
   /** PEM throughout. Absent means plaintext; without `ca`, the system's roots are trusted. */

@@ -31,7 +31,7 @@ const CHANNEL_OPTIONS: ChannelOptions = {
 const SERVER_NAME_FOR_ADDRESSES = 'switch.invalid';
 
 export function peerOf(endpoint: Endpoint): string {
-  return `gNOI at ${hostAndPort(endpoint)}`;
+  return `${endpoint.protocol ?? 'gNOI'} at ${hostAndPort(endpoint)}`;
 }
 
 /** A connection of its own, made on the first call. */

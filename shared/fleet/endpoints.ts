@@ -35,14 +35,14 @@ export async function openSecret(read: SecretReader, name: string): Promise<Secr
   return { secret, optional, required };
 }
 
-export function authorityIn(data: SecretData): string {
-  const ca = data.required('ca.crt');
+export function authorityIn(data: SecretData, key = 'ca.crt'): string {
+  const ca = data.required(key);
   try {
     new X509Certificate(ca);
   } catch {
     throw new Blocked(
       'SecretInvalid',
-      `ca.crt in Secret ${data.secret.metadata.name} is not a PEM certificate. Replace it.`,
+      `${key} in Secret ${data.secret.metadata.name} is not a PEM certificate. Replace it.`,
     );
   }
   return ca;

@@ -12,7 +12,7 @@ const reservation = z.strictObject({
   namespace: z.string(),
   deviceName: z.string(),
   deviceUID: z.string(),
-  campaignName: z.string(),
+  campaignName: z.string().describe('Empty for the maintenance of a Device.'),
   scopes: z
     .array(z.string())
     .describe(
@@ -25,7 +25,9 @@ export const ledgerSchema = z.strictObject({
   uid: z.string().describe("The UID of the ledger's own ConfigMap."),
   reservations: z
     .record(z.string(), reservation)
-    .describe("Keyed by the UID of the switch's IOSXESoftwareUpgrade."),
+    .describe(
+      "Keyed by the UID of the switch's IOSXESoftwareUpgrade, or of a Device with the id of its maintenance.",
+    ),
 });
 
 export type Ledger = z.infer<typeof ledgerSchema>;

@@ -26,6 +26,8 @@ export interface Permission {
   readonly subresource?: string;
   readonly verbs: readonly string[];
   readonly names?: readonly string[];
+  /** A worker has it only while its account has this duty, in place of the function's own. */
+  readonly duty?: WorkerDuty;
 }
 
 /** What a worker account may be trusted with. Each is a set of fixed roles that `access` binds. */
@@ -40,6 +42,8 @@ export interface FunctionDefinition extends ModulePart {
   readonly duty?: WorkerDuty;
   /** A `service` scales to zero, a `resident` does not, and a `job` runs once for each event. */
   readonly workload: 'service' | 'resident' | 'job';
+  /** The public gateway routes to it. Every other Service is cluster-local. */
+  readonly public?: true;
   subscriptions(settings: Settings): Subscription[];
   permissions(settings: Settings): Permission[];
 }

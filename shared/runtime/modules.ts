@@ -1,3 +1,4 @@
+import type { OnboardingSettings } from '../onboarding/settings.ts';
 import type { Settings } from './settings.ts';
 
 export const MODULES = ['onboarding', 'sites'] as const;
@@ -5,7 +6,7 @@ export type ModuleName = (typeof MODULES)[number];
 
 /** The settings of each module that is on. */
 export interface ModuleSettings {
-  readonly onboarding?: object;
+  readonly onboarding?: OnboardingSettings;
   /** `profile` cannot read the policy, so its allowedImageRanges are given here. */
   readonly sites?: { readonly allowedRanges?: readonly string[] };
 }

@@ -20,6 +20,7 @@ const CONFIG = {
   name: 'yard',
   image: 'dev.local/yard:1',
   deviceNamespaces: [EAST, WEST],
+  modules: { onboarding: { enabled: true } },
   topology: { policy: { workloadDrain: { enabled: true, allowedNamespaces: [DRAINED] } } },
 };
 export const { settings } = parseConfig(CONFIG, 'the test');
@@ -35,6 +36,8 @@ const ACCOUNTS: Record<string, [namespace: string, name: string]> = {
       (name) => [name, [SYSTEM, `yard-${name}`]],
     ),
   ),
+  enroll: [SYSTEM, 'yard-enroll'],
+  ztp: [SYSTEM, 'yard-ztp'],
   app: [EAST, APP],
   network: [EAST, NETWORK],
   westApp: [WEST, APP],

@@ -20,6 +20,7 @@ import type { KubeObject, Resource } from '../../shared/kube/objects.ts';
 import type { CiscoDevice } from '../../shared/resources/cisco-device.ts';
 import { devices, rollouts, upgrades } from '../../shared/resources/kinds.ts';
 import { ANNOTATION, LABEL } from '../../shared/resources/names.ts';
+import { networkDevices } from '../../shared/resources/network/kinds.ts';
 import { POLICY_KEY, type Policy } from '../../shared/resources/policy.ts';
 import { planSchema } from '../../shared/resources/rollout-plan.ts';
 import type { Recovery } from '../../shared/resources/rollout-requests.ts';
@@ -28,7 +29,7 @@ import type { PlannedTarget } from '../../shared/resources/upgrade-fields.ts';
 import type { Upgrade, UpgradeStatus } from '../../shared/resources/upgrade.ts';
 import type { Write } from '../../shared/runtime/writes.ts';
 
-const installation = labInstallation({}, 'The lab', 0);
+const installation = labInstallation({ modules: { onboarding: { enabled: true } } }, 'The lab', 0);
 const { settings } = installation;
 const [namespace] = settings.deviceNamespaces;
 
@@ -160,6 +161,7 @@ export class World {
       () => ({ members: this.members() }),
       () => ({ upgrades: this.all(upgrades).filter((upgrade) => !isSettled(upgrade)) }),
       () => ({
+        maintained: this.all(networkDevices),
         rollouts: this.all(rollouts),
         targets: new Map(
           this.all(rollouts).map((rollout) => [rollout.metadata.uid, this.targetsOf(rollout)]),

@@ -1,6 +1,7 @@
 import { campaignFacts } from './campaign.ts';
 import { deviceFacts } from './device.ts';
 import { drainFacts } from './drain.ts';
+import { onboardingFacts } from './onboarding.ts';
 import { siteFacts } from './site.ts';
 import { trustFacts } from './trust.ts';
 import { upgradeFacts } from './upgrade.ts';
@@ -12,5 +13,6 @@ export const FACT_TYPES = [
   ...Object.values(upgradeFacts),
   ...Object.values(drainFacts),
   ...Object.values(trustFacts),
+  ...Object.values(onboardingFacts),
   ...Object.values(siteFacts),
 ];

@@ -17,6 +17,7 @@ export function invalidCombinations(installation: Installation): string[] {
   const { settings } = installation;
   return [
     ...upgradeProblems(installation),
+    ...onboardingProblems(settings),
     ...namespaceProblems(settings),
     ...appNamespaceProblems(settings),
     ...sharedNames(settings),
@@ -34,6 +35,12 @@ function upgradeProblems({ config: { gnoi }, settings }: Installation): string[]
     gnoi.disabled && 'cannot work with gnoi.disabled; turn one of them off',
   ];
   return problems.flatMap((problem) => (problem ? `gnoi.enableSoftwareUpgrade: ${problem}` : []));
+}
+
+function onboardingProblems({ modules, networkManagement }: Settings): string[] {
+  return modules.onboarding && networkManagement.accessMode === 'disabled'
+    ? [`modules.onboarding: needs ${ACCOUNTS}.networkManagement; set its accessMode to readWrite`]
+    : [];
 }
 
 function isPlatformNamespace(name: string): boolean {

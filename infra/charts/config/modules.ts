@@ -1,11 +1,13 @@
 import { z } from 'zod';
 import type { ModuleSettings } from '../../../shared/runtime/modules.ts';
+import { onboardingShape } from './onboarding.ts';
 
 const enabled = (what: string): z.ZodDefault<z.ZodBoolean> =>
   z.boolean().default(false).describe(what);
 
 const onboarding = z.strictObject({
   enabled: enabled('Provision blank switches, and configure them over gNMI.'),
+  ...onboardingShape,
 });
 
 const sites = z.strictObject({

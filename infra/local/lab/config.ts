@@ -28,7 +28,11 @@ const POLICY = {
   },
 };
 
+/** A simulated switch reboots in seconds. */
+const ONBOARDING = { heartbeatSeconds: 3, rebootWaitSeconds: 2 };
+
 interface Overrides {
+  readonly modules?: { readonly onboarding?: object };
   readonly gnoi?: object;
   readonly workloads?: { readonly bridge?: object };
   readonly topology?: { readonly policy?: object; readonly workerAccounts?: object };
@@ -46,6 +50,7 @@ export function labInstallation(input: unknown, source: string, fleetSize: numbe
     probeIntervalSeconds: fleetSize > 100 ? 10 : 3,
     appNamespaces: [APP_NAMESPACE],
     ...rest,
+    modules: { ...rest.modules, onboarding: { ...ONBOARDING, ...rest.modules?.onboarding } },
     workloads: { ...workloads, bridge: { replicas: 1, ...workloads?.bridge } },
     gnoi: { pollIntervalSeconds: 1, ...(saysAccess ? gnoi : { enableSoftwareUpgrade: true }) },
     topology: {

@@ -17,6 +17,8 @@ export interface LabSwitch {
   readonly region: string;
   readonly zone: string;
   readonly site: string;
+  /** It starts with no account, and asks to be provisioned. */
+  readonly blank?: boolean;
 }
 
 const SITES = [

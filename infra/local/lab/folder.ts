@@ -5,9 +5,10 @@ import type { Draft } from '../../../shared/kube/objects.ts';
 import type { CiscoDevice } from '../../../shared/resources/cisco-device.ts';
 import type { Image } from '../simulator/simulator.ts';
 import type { LabSwitch } from './fleet.ts';
+import type { OnboardingDescription } from './onboarding.ts';
 
 /** lab.json: what scripts need to drive a lab. */
-export interface LabDescription {
+export interface LabDescription extends Partial<OnboardingDescription> {
   readonly kubectl: string;
   readonly systemNamespace: string;
   readonly deviceNamespace: string;

@@ -30,6 +30,7 @@ import {
   type LabSwitch,
 } from './fleet.ts';
 import { checkFolder, recall, record, type LabDescription } from './folder.ts';
+import { blankSwitches, openOnboarding } from './onboarding.ts';
 import { spawnSimulator } from './simulator-process.ts';
 import { startSites, type LabSite } from './sites.ts';
 
@@ -136,7 +137,9 @@ async function assemble(options: LabOptions, keep: Keep): Promise<Omit<Lab, 'sto
   // An installation may take minutes, and one that is cut short is begun anew.
   const programs = await Promise.race([findPrograms({ onProgress }), rejectOnAbort(signal)]);
   beginStep(`Starting ${fleet.length} simulated ${fleet.length === 1 ? 'switch' : 'switches'}`);
-  const simulator = keep(await spawnSimulator(dir, fleet, options.timings));
+  const simulator = keep(
+    await spawnSimulator(dir, [...fleet, ...blankSwitches(settings)], options.timings),
+  );
   const sites = keep(startSites(dir, programs, settings));
   const plane = keep(await startControlPlane({ dir, programs, onProgress: beginStep }));
   await releaseBridgeLease(plane.client, settings);
@@ -206,6 +209,10 @@ async function assemble(options: LabOptions, keep: Keep): Promise<Omit<Lab, 'sto
       sites: sitePlanes.map(({ name, plane: { kubeconfig } }) => ({ name, kubeconfig })),
     }),
     devices,
+    ...(await openOnboarding(plane, settings, simulator.description, {
+      signal,
+      seed: applied !== memory?.applied,
+    })),
   };
   await record(
     dir,

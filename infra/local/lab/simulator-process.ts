@@ -23,7 +23,7 @@ export async function spawnSimulator(
   timings?: Partial<Timings>,
 ): Promise<SimulatorProcess> {
   const optionsFile = join(dir, 'simulator-options.json');
-  const switches = fleet.map(({ name, serial }) => ({ name, serial }));
+  const switches = fleet.map(({ name, serial, blank }) => ({ name, serial, blank }));
   await writeFile(
     optionsFile,
     JSON.stringify({

@@ -10,7 +10,13 @@ const optionsSchema = z.strictObject({
   /** The folder that holds gnoi/os.proto. */
   protoDir: z.string().min(1),
   switches: z
-    .array(z.object({ name: z.string().min(1), serial: z.string().min(1) }))
+    .array(
+      z.object({
+        name: z.string().min(1),
+        serial: z.string().min(1),
+        blank: z.boolean().optional(),
+      }),
+    )
     .max(MAX_SWITCHES)
     .refine(
       (switches) => new Set(switches.map(({ name }) => name)).size === switches.length,

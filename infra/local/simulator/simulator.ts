@@ -8,6 +8,7 @@ import { createImageServer } from './images/server.ts';
 import { ADDRESS, listen, PortClaims } from './network/port-claims.ts';
 import { createSwitchPorts } from './network/switch-ports.ts';
 import { checkOptions, type CheckedOptions, type SimulatorOptions } from './options.ts';
+import { Dhcp } from './provisioning/dhcp.ts';
 import { createRestconfServer } from './restconf/server.ts';
 import type { KeyPair } from './storage/identity.ts';
 import { restoreState, type RestoredState } from './storage/restore.ts';
@@ -87,7 +88,11 @@ async function serve(
   const images = createImageServer(identity.server, (name) => settings.imageFaults.includes(name));
   await listenUntilStopped(images, controlPort + 1, defer);
 
+  const dhcp = new Dhcp(switches, identity.authority.cert);
+  defer(() => dhcp.stop());
+
   const api = createControlApi({
+    dhcp,
     switches: new Map(switches.map((device) => [device.record.name, device])),
     timeline: store.timeline,
     imageBytes,

@@ -102,11 +102,15 @@ export class Usage {
   }
 
   /** The budgets that have no room for this request. */
-  fullBudgets({ slot, scopes, budgets, freshnessSeconds }: Request): FullBudget[] {
+  fullBudgets(request: Request): FullBudget[] {
+    const { slot, scopes, budgets, freshnessSeconds } = request;
     const ceilings = scopes.flatMap((scope) => this.#ceilings[slot].get(scope) ?? []);
     return [...budgets[slot], ...ceilings].flatMap((budget) => {
       const held = this.#held[slot].get(budget.scope) ?? [];
-      const unheld = this.#unheldOutages(slot, budget.scope, freshnessSeconds);
+      // A switch that is down itself takes no more room by restarting.
+      const unheld = this.#unheldOutages(slot, budget.scope, freshnessSeconds).filter(
+        ({ deviceUID }) => deviceUID !== request.deviceUID,
+      );
       if (held.length + unheld.length < budget.limit) return [];
       return {
         ...budget,

@@ -10,12 +10,14 @@ export const SYSTEM_COMPONENTS = [
   'campaign',
   'delivery',
   'drain',
+  'enroll',
   'ledger',
   'profile',
   'projection',
   'record',
   'site-access',
   'token-renewal',
+  'ztp',
 ] as const;
 
 export type SystemComponent = (typeof SYSTEM_COMPONENTS)[number];

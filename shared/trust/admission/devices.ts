@@ -8,6 +8,7 @@ import {
   changed,
   changedOnly,
   changedWhere,
+  CREATING,
   diffs,
   field,
   finalizerChanged,
@@ -58,10 +59,13 @@ function edits({ name }: Settings, callers: Callers): Guard {
       },
       {
         deny: callers.reserved,
-        unless: all(
-          callers.is('projection'),
-          changedOnly('metadata', 'finalizers'),
-          unchanged('labels', 'annotations', 'spec'),
+        unless: any(
+          all(
+            callers.is('projection'),
+            changedOnly('metadata', 'finalizers'),
+            unchanged('labels', 'annotations', 'spec'),
+          ),
+          all(callers.is('enroll'), CREATING, unchanged('annotations')),
         ),
         message:
           "Switchyard's accounts change nothing of a CiscoDevice but its status and finalizer. Edit it as a person.",

@@ -9,6 +9,7 @@ import { governanceGuards } from './governance.ts';
 import { leaseGuards } from './leases.ts';
 import { bindingOf, policyOf, type AdmissionBinding, type AdmissionPolicy } from './manifests.ts';
 import { nodeGuards } from './nodes.ts';
+import { onboardingGuards } from './onboarding.ts';
 import { podGuards } from './pods.ts';
 import { recordGuards } from './records.ts';
 import { rolloutGuards } from './rollouts.ts';
@@ -35,6 +36,7 @@ const CONCERNS = [
   governanceGuards,
   recordGuards,
   boundaryGuards,
+  onboardingGuards,
   accountGuards,
   workloadGuards,
   siteGuards,

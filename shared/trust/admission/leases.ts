@@ -18,6 +18,7 @@ import {
   UPDATING,
 } from './cel.ts';
 import { match, type Guard } from './guard.ts';
+import { isOnboardingHold } from './onboarding.ts';
 
 const WRITES = [match('coordination.k8s.io/v1', ['leases'], 'CREATE', 'UPDATE', 'DELETE')];
 const FAMILY = label('oldObject', LABEL.leaseFamily);
@@ -58,7 +59,9 @@ function managedLeases(callers: Callers): Guard {
   };
 }
 
-function leaseWriters({ name, systemNamespace }: Settings, callers: Callers): Guard {
+function leaseWriters(settings: Settings, callers: Callers): Guard {
+  const { name, systemNamespace } = settings;
+  const judgedElsewhere = isOnboardingHold(settings, callers);
   const holder = field('object', 'spec.holderIdentity');
   const oldHolder = field('oldObject', 'spec.holderIdentity');
   const isUpgrade = (identity: string): string => `${identity}.startsWith('iosxesoftwareupgrade/')`;
@@ -67,7 +70,7 @@ function leaseWriters({ name, systemNamespace }: Settings, callers: Callers): Gu
   return {
     name: 'lease-writers',
     matches: WRITES,
-    when: callers.reserved,
+    when: judgedElsewhere ? all(callers.reserved, not(judgedElsewhere)) : callers.reserved,
     variables: {
       ...diffs('metadata', 'labels', 'annotations', 'spec'),
       worker: callers.worker,

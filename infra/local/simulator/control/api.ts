@@ -1,8 +1,12 @@
 import express, { type ErrorRequestHandler, type Express } from 'express';
 import { z } from 'zod';
+import { configurationOf, flawIn } from '../gnmi/models.ts';
+import { isNode, type Node } from '../gnmi/tree.ts';
 import { nameImage, type Image, type ImageName } from '../images/catalog.ts';
 import { MAX_IMAGE_BYTES, MIN_IMAGE_BYTES } from '../images/format.ts';
 import { IMAGE_FAULTS, isImageFault, type ImageFault } from '../images/server.ts';
+import type { Dhcp } from '../provisioning/dhcp.ts';
+import { isOnLoopback } from '../provisioning/script.ts';
 import { isFault, KNOWN_FAULTS } from '../switch/faults.ts';
 import type { TimelineEntry } from '../switch/record.ts';
 import type { SimulatedSwitch } from '../switch/switch.ts';
@@ -20,6 +24,7 @@ export interface DeviceSummary {
 
 export interface Controls {
   switches: ReadonlyMap<string, SimulatedSwitch>;
+  dhcp: Dhcp;
   timeline: readonly TimelineEntry[];
   imageBytes: number;
   describeImage(name: ImageName): Promise<Image>;
@@ -64,6 +69,26 @@ export function createControlApi(controls: Controls): Express {
     const device = find(request.params.name);
     await device.setTimings(parseTimings(request.body));
     response.json(device.timings);
+  });
+  app.get('/devices/:name/configuration', (request, response) => {
+    response.json(configurationOf(find(request.params.name)));
+  });
+  app.put('/devices/:name/configuration', (request, response) => {
+    const device = find(request.params.name);
+    const tree = parseJson(request.body);
+    const flaw = isNode(tree) ? flawIn(tree) : 'The body is not a JSON object';
+    if (flaw) throw new RequestError(400, `${flaw}. Send what GET gives, with your edits.`);
+    device.record.configuration = tree as Node;
+    device.saveConfig();
+    response.json(tree);
+  });
+  app.put('/dhcp', (request, response) => {
+    const url = z
+      .object({ url: z.string().refine(isOnLoopback) })
+      .safeParse(parseJson(request.body)).data?.url;
+    if (!url) throw new RequestError(400, 'Send {"url": URL}, with a URL on loopback.');
+    controls.dhcp.offer(url);
+    response.json({ url });
   });
   app.put('/timings', async (request, response) => {
     response.json(await controls.setTimings(parseTimings(request.body)));

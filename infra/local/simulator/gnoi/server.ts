@@ -10,11 +10,13 @@ import {
 import { loadSync } from '@grpc/proto-loader';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { createGnmiService } from '../gnmi/service.ts';
 import type { SharedServer } from '../network/switch-ports.ts';
 import type { Identity } from '../storage/identity.ts';
 import { refuseLogin } from '../switch/login.ts';
 import type { SimulatedSwitch } from '../switch/switch.ts';
 import { createOsService, type Admit } from './os-service.ts';
+import { createResetService, createSystemService } from './restart-services.ts';
 
 const LOCAL_PORT = 'simulator-local-port';
 
@@ -49,10 +51,27 @@ export function createGnoiServer(
 
   const server = new Server({ interceptors: [noteLocalPort], 'grpc.enable_channelz': 0 });
   server.addService(loadService(protoDir, 'gnoi/os.proto', 'gnoi.os.OS'), createOsService(admit));
+  server.addService(
+    loadService(protoDir, 'gnoi/system.proto', 'gnoi.system.System'),
+    createSystemService(admit),
+  );
+  server.addService(
+    loadService(protoDir, 'gnoi/factory_reset.proto', 'gnoi.factory_reset.FactoryReset'),
+    createResetService(admit),
+  );
+  server.addService(
+    loadService(protoDir, 'gnmi/gnmi.proto', 'gnmi.gNMI'),
+    createGnmiService(admit),
+  );
 
   const injectors = new Map<string, ConnectionInjector>();
   const tlsProfile = (device: SimulatedSwitch): string =>
-    [device.has('untrusted-certificate'), device.has('require-client-certificate')].join();
+    [
+      device.has('untrusted-certificate'),
+      device.has('require-client-certificate'),
+      device.record.provisioned?.certificate?.cert,
+      device.record.provisioned?.clientAuthority,
+    ].join();
   return {
     tlsProfile,
     accept(socket, device) {
@@ -67,11 +86,12 @@ export function createGnoiServer(
 }
 
 function credentials(identity: Identity, device: SimulatedSwitch): ServerCredentials {
-  const pair = device.has('untrusted-certificate') ? identity.untrustedServer : identity.server;
+  const { certificate = identity.server, clientAuthority } = device.record.provisioned ?? {};
+  const pair = device.has('untrusted-certificate') ? identity.untrustedServer : certificate;
   return ServerCredentials.createSsl(
-    Buffer.from(identity.authority.cert),
+    Buffer.from(clientAuthority ?? identity.authority.cert),
     [{ cert_chain: Buffer.from(pair.cert), private_key: Buffer.from(pair.key) }],
-    device.has('require-client-certificate'),
+    device.has('require-client-certificate') || clientAuthority !== undefined,
   );
 }
 

@@ -33,12 +33,12 @@ export async function restoreState(
   };
 
   const records: SwitchRecord[] = [];
-  for (const { name, serial } of options.switches) {
+  for (const { name, serial, blank } of options.switches) {
     const stored = store.switches.get(name);
     if (stored) await claims.reclaim(stored.restconfPort, `switch ${name}`);
     const record = stored
       ? { ...stored, serial }
-      : factoryRecord(name, serial, await claims.claimFree(reserved));
+      : { ...factoryRecord(name, serial, await claims.claimFree(reserved)), blank };
     store.switches.set(name, record);
     records.push(record);
   }

@@ -28,6 +28,16 @@ export const FAULTS = {
   'drop-activate-reply': 'Acts on Activate, and drops its connections instead of answering.',
   'activate-never-answers': 'Acts on Activate, and leaves the call open until the outage.',
 
+  'system-unimplemented': 'Reboot gets UNIMPLEMENTED.',
+  'restart-refused': 'Reboot and a reset get FAILED_PRECONDITION.',
+  'drop-restart-request': 'Drops its connections on Reboot or a reset, and does not act on it.',
+  'drop-restart-reply':
+    'Acts on Reboot or a reset, and drops its connections instead of answering.',
+  'set-refused': 'Every gNMI Set gets ABORTED.',
+  'set-ignored': 'Every gNMI Set succeeds, and changes nothing.',
+  'drop-set-reply':
+    'Applies one Set, and drops its connections instead of answering. This spends the fault.',
+
   'rough-reboot': 'A reboot passes through silence, refusals, then authentication errors.',
   'boot-old-version': 'Boots the version it ran before, with a fail message.',
   'boot-old-version-silently': 'Boots the version it ran before, with no fail message.',

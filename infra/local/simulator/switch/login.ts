@@ -1,3 +1,5 @@
+import { verify } from 'unixcrypt';
+import type { Provisioned } from './record.ts';
 import type { SimulatedSwitch } from './switch.ts';
 
 export interface Login {
@@ -10,6 +12,22 @@ export interface LoginRefusal {
   message: string;
 }
 
+/** Hashing takes thousands of rounds, and every request carries the password. */
+const provenPasswords = new WeakMap<Provisioned, string>();
+
+function hasAccount(
+  { record }: SimulatedSwitch,
+  lab: Login,
+  { username, password }: Login,
+): boolean {
+  const { blank, provisioned } = record;
+  if (blank) return false;
+  if (!provisioned) return username === lab.username && password === lab.password;
+  if (provenPasswords.get(provisioned) !== password && verify(password, provisioned.hashedPassword))
+    provenPasswords.set(provisioned, password);
+  return username === provisioned.username && provenPasswords.get(provisioned) === password;
+}
+
 /** Why the switch turns this caller away, if it does. Checked on every request. */
 export function refuseLogin(
   device: SimulatedSwitch,
@@ -19,8 +37,7 @@ export function refuseLogin(
   if (device.reachability !== 'serving') {
     return { kind: 'unauthenticated', message: 'The authentication service is not available' };
   }
-  const matches = offered.username === expected.username && offered.password === expected.password;
-  if (!matches || device.has('wrong-password')) {
+  if (!hasAccount(device, expected, offered) || device.has('wrong-password')) {
     return { kind: 'unauthenticated', message: 'Authentication failed' };
   }
   if (device.has('authorization-refused')) {

@@ -14,6 +14,16 @@ export interface Supervisor {
   packages: string[];
 }
 
+/** What a boot script has set up. */
+export interface Provisioned {
+  hostname: string;
+  username: string;
+  hashedPassword: string;
+  certificate?: { cert: string; key: string };
+  /** With it, the gRPC port demands a client certificate. */
+  clientAuthority?: string;
+}
+
 /** Everything about a switch that outlives the process. Times are epoch milliseconds. */
 export interface SwitchRecord {
   name: string;
@@ -37,6 +47,14 @@ export interface SwitchRecord {
   bootFaults: Fault[];
   timings: Partial<Timings>;
   apps?: AppsRecord;
+  /** It has no account, and runs its boot script. */
+  blank?: boolean;
+  /** Without it, a switch that is not blank has the lab's account and certificate. */
+  provisioned?: Provisioned;
+  /** Set from an accepted reset to the boot that carries it out. */
+  erasing?: { keepCertificates: boolean };
+  /** OpenConfig, where it differs from the factory's. */
+  configuration?: Record<string, unknown>;
 }
 
 export interface TimelineEntry {
@@ -51,6 +69,10 @@ export interface TimelineEntry {
     | 'standby-down'
     | 'standby-up'
     | 'save-config'
+    | 'configure'
+    | 'reboot'
+    | 'reset'
+    | 'provisioned'
     | 'app-running'
     | 'app-stopped';
   app?: string;

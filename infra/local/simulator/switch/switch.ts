@@ -1,6 +1,6 @@
 import { AppHost, emptyAppsRecord } from './app-host.ts';
 import { STANDBY_FAULTS, type Fault } from './faults.ts';
-import type { Supervisor, SwitchRecord, TimelineEntry } from './record.ts';
+import type { Provisioned, Supervisor, SwitchRecord, TimelineEntry } from './record.ts';
 import { addPackage, bootSupervisor } from './supervisor.ts';
 import type { Timings } from './timings.ts';
 
@@ -172,15 +172,42 @@ export class SimulatedSwitch {
     if (options.standby) {
       record.standbyDownSince = Date.now();
       this.#log('standby-down');
-    } else if (record.reboot) {
-      // Merging the two would hide a client that sends Activate twice.
-      record.reboot.queued += 1;
-    } else {
-      record.reboot = { phase: 'pending', since: Date.now(), queued: 0 };
-    }
+      this.#wakeIn(0);
+    } else this.restart();
+  }
+
+  restart(event?: 'reboot' | 'reset'): void {
+    const { record } = this;
+    // Merging two would hide a client that asks twice.
+    if (record.reboot) record.reboot.queued += 1;
+    else record.reboot = { phase: 'pending', since: Date.now(), queued: 0 };
+    if (event) this.#log(event);
     // Later, so that the reply leaves first even when the outage follows at once.
     this.#save();
     this.#wakeIn(0);
+  }
+
+  reset(keepCertificates: boolean): void {
+    this.record.erasing = { keepCertificates };
+    this.restart('reset');
+  }
+
+  /** Any Set saves the whole running configuration. */
+  configure(configuration: SwitchRecord['configuration']): void {
+    this.record.configuration = configuration;
+    this.#log('configure');
+    this.saveConfig();
+  }
+
+  /** Ends a boot script, with a reboot into `version` if one is given. */
+  provision(provisioned: Provisioned, version: string | undefined): void {
+    const { record } = this;
+    const certificate = provisioned.certificate ?? record.provisioned?.certificate;
+    Object.assign(record, { blank: false, provisioned: { ...provisioned, certificate } });
+    this.#log('provisioned');
+    if (!version) return;
+    this.addPackage(version, false);
+    this.activate(version, { standby: false, reboot: true });
   }
 
   /** Takes every step that is due, and sets a timer for the next. Safe to call at any time. */
@@ -250,6 +277,15 @@ export class SimulatedSwitch {
     record.bootedAt = now;
     record.bootFaults = [...record.faults];
     bootSupervisor(record.active, record.faults);
+    if (record.erasing) {
+      const provisioned = record.erasing.keepCertificates ? record.provisioned : undefined;
+      Object.assign(record, {
+        blank: true,
+        provisioned,
+        configuration: undefined,
+        erasing: undefined,
+      });
+    }
     this.apps.boot();
     this.#bootStandby();
   }

@@ -1,0 +1,27 @@
+import { onChange } from '../../events/catalog/subscriptions.ts';
+import { secrets } from '../../shared/kube/kinds.ts';
+import { leasePermissions } from '../../shared/onboarding/lease.ts';
+import { CONFIGURATION_KINDS, networkDevices } from '../../shared/resources/network/kinds.ts';
+import { allow, allowStatus, type FunctionDefinition } from '../../shared/runtime/definition.ts';
+
+export const configure: FunctionDefinition = {
+  name: 'configure',
+  module: 'onboarding',
+  summary:
+    "Keeps interfaces and BGP as specified, over gNMI and under the switch's mutation Lease.",
+  duty: 'observation',
+  workload: 'service',
+  subscriptions: () => [
+    onChange(networkDevices, ['availability', 'heartbeat']),
+    ...CONFIGURATION_KINDS.map((resource) => onChange(resource, ['spec'])),
+  ],
+  permissions: () => [
+    allow('devices', networkDevices, 'get'),
+    allow('devices', secrets, 'get'),
+    ...CONFIGURATION_KINDS.flatMap((resource) => [
+      allow('devices', resource, 'list', 'update'),
+      allowStatus('devices', resource),
+    ]),
+    ...leasePermissions(),
+  ],
+};

@@ -1,0 +1,26 @@
+import { networkDevices } from '../../shared/resources/network/kinds.ts';
+import { converge } from '../../shared/runtime/converge.ts';
+import { serve } from '../../shared/runtime/serve.ts';
+import { ConfigurationPass } from './pass.ts';
+import { SwitchSession } from './session.ts';
+
+/** Passes mostly wait on switches, and a silent one must not hold up the others. */
+const CONCURRENCY = 128;
+
+await serve('configure', (context) => ({
+  concurrency: CONCURRENCY,
+  keysFor: ({ extensions: { device } }) => (device ? [device] : []),
+  reconcile: (name) =>
+    converge(context, async (view) => {
+      const device = await view.get(networkDevices, { namespace: context.namespace, name });
+      const session = device && new SwitchSession(context, device);
+      try {
+        // A pass that was killed may have left the Lease held.
+        await session?.unlock();
+        await new ConfigurationPass(context, view, { name, device, session }).run();
+      } finally {
+        await session?.close();
+      }
+      return [];
+    }),
+}));

@@ -1,0 +1,57 @@
+import type { Cause } from '../../shared/conditions/conditions.ts';
+import { isTree, type Tree } from '../../shared/devices/gnmi.ts';
+import type { Resource } from '../../shared/kube/objects.ts';
+import type { Configuration, UndoEntry } from '../../shared/resources/network/fields.ts';
+
+/** The leaves that a resource wants in the `config` container of one node. */
+export interface Setting {
+  readonly path: string;
+  /** An undefined leaf is not managed. */
+  readonly config: Tree;
+  /** The node is a list entry, which is removed whole if we were the ones to create it. */
+  readonly entry?: true;
+}
+
+/** The other resources of the same Device. */
+export interface Siblings {
+  all<T extends Configuration>(resource: Resource<T>): T[];
+  /** Throws Blocked unless the resource is this Device's, and is configured. */
+  require<T extends Configuration>(resource: Resource<T>, name: string): Promise<T>;
+}
+
+export type Read = (path: string) => Promise<Tree | undefined>;
+
+export interface Observed {
+  /** `holds` is false for something that is down, and `intended` true if it was asked to be. */
+  readonly operational: Cause & { readonly holds: boolean; readonly intended?: boolean };
+  readonly status?: object;
+}
+
+/** How one kind becomes OpenConfig. A method that cannot go on throws Blocked. */
+export interface Mapping<T extends Configuration = Configuration> {
+  readonly resource: Resource<T>;
+  /** The fields of the spec that it acts on, with all below them. `*` is any one key. */
+  readonly supported: readonly string[];
+  /** The message of a resource that is in place, where the usual one would mislead. */
+  readonly inPlace?: Cause;
+  /** What no two resources of a Device may both manage. */
+  claim(object: T): string;
+  settings(object: T, siblings: Siblings, read: Read): Promise<Setting[]> | Setting[];
+  /** With this, the kind reports Configured and Operational beside Ready. */
+  observe?(object: T, read: Read): Promise<Observed>;
+  beforeRemoval?(undo: readonly UndoEntry[], siblings: Siblings, read: Read): Promise<void>;
+}
+
+/** The fields of a spec that ask for something and are not acted on. */
+export function unsupportedFields(spec: object, supported: readonly string[]): string[] {
+  const patterns = ['deviceRef', ...supported].map((field) => field.split('.'));
+  const visit = (value: unknown, path: string[]): string[] => {
+    const near = patterns.filter((pattern) =>
+      path.every((key, depth) => [key, '*', undefined].includes(pattern[depth])),
+    );
+    if (value === false || near.some((pattern) => pattern.length <= path.length)) return [];
+    if (near.length === 0 || !isTree(value)) return [path.join('.')];
+    return Object.entries(value).flatMap(([key, child]) => visit(child, [...path, key]));
+  };
+  return visit(spec, []);
+}

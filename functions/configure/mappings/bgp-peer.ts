@@ -1,0 +1,120 @@
+import { Blocked } from '../../../shared/conditions/blocked.ts';
+import { isTrue } from '../../../shared/conditions/conditions.ts';
+import { leafAt } from '../../../shared/devices/gnmi.ts';
+import { listAt, textAt, timeAt } from '../../../shared/devices/openconfig.ts';
+import { FAMILIES, SESSION_STATES, type BgpPeer } from '../../../shared/resources/network/bgp.ts';
+import { bgpPeers, bgps, interfaces } from '../../../shared/resources/network/kinds.ts';
+import type { Mapping, Siblings } from '../mapping.ts';
+import { AFI_SAFI, BGP, familySetting, plainAsNumber } from './bgp.ts';
+
+const COMMUNITIES = {
+  Standard: ['STANDARD'],
+  Extended: ['EXTENDED'],
+  Both: ['STANDARD', 'EXTENDED'],
+};
+
+const pathOf = ({ spec }: BgpPeer): string =>
+  `${BGP}/neighbors/neighbor[neighbor-address=${spec.address}]`;
+
+async function requireSpeaker({ spec }: BgpPeer, siblings: Siblings): Promise<void> {
+  const speakers = siblings.all(bgps);
+  const speaker = speakers.find((each) => isTrue(each, 'Ready')) ?? speakers[0];
+  const name = spec.bgpRef?.name ?? speaker?.metadata.name;
+  if (!name)
+    throw new Blocked('BGPNotFound', `Device ${spec.deviceRef.name} has no BGP. Create one.`);
+  await siblings.require(bgps, name);
+}
+
+/** OpenConfig has one such flag for a neighbour, where the resource has one for each family. */
+function isReflectorClient({ spec }: BgpPeer): true | undefined {
+  const flags = FAMILIES.map((family) => spec.addressFamilies?.[family])
+    .filter((family) => family?.enabled)
+    .map((family) => family?.routeReflectorClient ?? false);
+  if (new Set(flags).size > 1)
+    throw new Blocked(
+      'Unsupported',
+      'routeReflectorClient differs between families. Set it in all, or in none.',
+    );
+  return flags[0] ? true : undefined;
+}
+
+function countAt(family: object, counter: string): number {
+  const count = Number(leafAt(family, 'state', 'prefixes', counter));
+  return Number.isSafeInteger(count) ? count : 0;
+}
+
+export const bgpPeerMapping: Mapping<BgpPeer> = {
+  resource: bgpPeers,
+  supported: [
+    'address',
+    'asNumber',
+    'adminState',
+    'description',
+    'bgpRef',
+    'localAddress',
+    'addressFamilies.*.enabled',
+    'addressFamilies.*.sendCommunity',
+    'addressFamilies.*.routeReflectorClient',
+  ],
+  claim: ({ spec }) => `neighbour ${spec.address}`,
+
+  async settings(object, siblings) {
+    const { address, asNumber, adminState, description, localAddress, addressFamilies } =
+      object.spec;
+    await requireSpeaker(object, siblings);
+    const source =
+      localAddress && (await siblings.require(interfaces, localAddress.interfaceRef.name));
+    const path = pathOf(object);
+    const config = {
+      'neighbor-address': address,
+      'peer-as': plainAsNumber(asNumber),
+      enabled: adminState === 'Up',
+      description: description === '' ? undefined : description,
+    };
+    return [
+      { path, entry: true, config },
+      { path: `${path}/transport`, config: { 'local-address': source?.spec.name } },
+      {
+        path: `${path}/route-reflector`,
+        config: { 'route-reflector-client': isReflectorClient(object) },
+      },
+      ...FAMILIES.flatMap((family) => {
+        if (!addressFamilies?.[family]) return [];
+        const { enabled = false, sendCommunity } = addressFamilies[family];
+        const communities = sendCommunity && COMMUNITIES[sendCommunity];
+        return familySetting(path, family, { enabled, 'send-community-type': communities });
+      }),
+    ];
+  },
+
+  async observe(object, read) {
+    const neighbor = await read(pathOf(object));
+    const reported = textAt(neighbor, 'state', 'session-state');
+    const sessionState =
+      SESSION_STATES.find((each) => each.toUpperCase() === reported) ?? 'Unknown';
+    const addressFamilies = listAt(neighbor, 'afi-safis', 'afi-safi').flatMap((each) => {
+      const family = FAMILIES.find((name) => AFI_SAFI[name] === textAt(each, 'afi-safi-name'));
+      const counts = {
+        acceptedPrefixes: countAt(each, 'installed'),
+        advertisedPrefixes: countAt(each, 'sent'),
+      };
+      return family ? { afiSafi: family, ...counts } : [];
+    });
+    return {
+      operational: {
+        holds: sessionState === 'Established',
+        intended: object.spec.adminState === 'Down',
+        reason: sessionState,
+        message: `The session is ${sessionState}.`,
+      },
+      status: {
+        sessionState,
+        lastEstablishedTime: timeAt(neighbor, 'state', 'last-established'),
+        addressFamilies,
+        advertisedPrefixesSummary: addressFamilies
+          .map(({ afiSafi, advertisedPrefixes }) => `${advertisedPrefixes} (${afiSafi})`)
+          .join(', '),
+      },
+    };
+  },
+};

@@ -1,0 +1,102 @@
+import { Blocked, blockedBy } from '../../shared/conditions/blocked.ts';
+import { DeviceFault } from '../../shared/devices/fault.ts';
+import { GnmiClient, type Transaction, type Tree } from '../../shared/devices/gnmi.ts';
+import { readChassis } from '../../shared/devices/openconfig.ts';
+import { secrets } from '../../shared/kube/kinds.ts';
+import { labelledSerial, serialMismatch } from '../../shared/onboarding/device.ts';
+import { References } from '../../shared/onboarding/endpoint.ts';
+import {
+  freeLease,
+  HOLDER_PREFIX,
+  holderOf,
+  leaseObstacle,
+  mayStillRun,
+  readChassisLease,
+  takeLease,
+} from '../../shared/onboarding/lease.ts';
+import type { NetworkDevice } from '../../shared/resources/network/device.ts';
+import type { Context } from '../../shared/runtime/context.ts';
+import { converge } from '../../shared/runtime/converge.ts';
+
+/** One pass's dealings with a switch: one connection, and the mutation Lease from the first change on. */
+export class SwitchSession {
+  readonly #context: Context;
+  readonly #device: NetworkDevice;
+  #gnmi?: Promise<GnmiClient>;
+  #lock?: Promise<void>;
+  /** A switch that has gone silent is not waited for once for each resource. */
+  #outage?: DeviceFault;
+
+  constructor(context: Context, device: NetworkDevice) {
+    this.#context = context;
+    this.#device = device;
+  }
+
+  readonly read = (path: string): Promise<Tree | undefined> => this.#use((gnmi) => gnmi.get(path));
+
+  /** Takes the Lease, and makes sure that the address still leads to that chassis. */
+  lock(): Promise<void> {
+    return (this.#lock ??= this.#acquire());
+  }
+
+  async set(transaction: Transaction): Promise<void> {
+    await this.lock();
+    await this.#use((gnmi) => gnmi.set(transaction));
+  }
+
+  /** Frees the Lease if this Pod holds it for the Device, or a Pod did that can no longer act. */
+  unlock(): Promise<void> {
+    const { settings, namespace, pod } = this.#context;
+    const serial = this.#device.status?.serialNumber;
+    this.#lock = undefined;
+    return converge(this.#context, async (view) => {
+      const lease = serial && (await readChassisLease(view, settings, namespace, serial));
+      if (!lease || !holderOf(lease).startsWith(this.#holder(''))) return [];
+      const name = holderOf(lease).slice(this.#holder('').length);
+      return name !== pod.name && (await mayStillRun(view, { namespace, name }))
+        ? []
+        : freeLease(lease);
+    });
+  }
+
+  async close(): Promise<void> {
+    (await this.#gnmi?.catch(() => undefined))?.close();
+    if (this.#lock) await this.unlock();
+  }
+
+  #holder(podName: string): string {
+    return `${HOLDER_PREFIX.configuration}${this.#device.metadata.name}/${podName}`;
+  }
+
+  async #acquire(): Promise<void> {
+    const { settings, namespace, pod } = this.#context;
+    const { serialNumber } = await this.#use(readChassis);
+    const mismatch = serialMismatch(this.#device, serialNumber);
+    if (mismatch) throw blockedBy(mismatch);
+    if (serialNumber !== this.#device.status?.serialNumber || !labelledSerial(this.#device))
+      throw new Blocked('SerialUnknown', "Waiting for the Device's status to show this switch.");
+    const holder = this.#holder(pod.name);
+    await converge(this.#context, async (view) => {
+      const lease = await readChassisLease(view, settings, namespace, serialNumber);
+      const obstacle = leaseObstacle(lease, holder);
+      if (obstacle) throw blockedBy(obstacle);
+      return holderOf(lease) === holder ? [] : takeLease(lease, holder, new Date());
+    });
+  }
+
+  async #use<T>(call: (gnmi: GnmiClient) => Promise<T>): Promise<T> {
+    if (this.#outage) throw this.#outage;
+    const { client, settings, namespace } = this.#context;
+    this.#gnmi ??= new References(settings, this.#device, (name) =>
+      client.get(secrets, { namespace, name }),
+    )
+      .endpoint()
+      .then((endpoint) => new GnmiClient(endpoint));
+    try {
+      return await call(await this.#gnmi);
+    } catch (error) {
+      if (error instanceof DeviceFault && error.reason === 'Unreachable') this.#outage = error;
+      throw error;
+    }
+  }
+}

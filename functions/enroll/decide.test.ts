@@ -1,0 +1,70 @@
+import { findCondition } from '../../shared/conditions/conditions.ts';
+import type { CiscoDevice } from '../../shared/resources/cisco-device.ts';
+import { LABEL } from '../../shared/resources/names.ts';
+import type { NetworkDevice } from '../../shared/resources/network/device.ts';
+import { NETWORK_FINALIZER, NETWORK_LABEL } from '../../shared/resources/network/kinds.ts';
+import { ago, networkDevice, NOW, settings } from '../../test/support/onboarding-states.ts';
+import { decideEnrollment, type EnrollState } from './decide.ts';
+
+const reachable = {
+  type: 'Reachable',
+  status: 'True',
+  reason: '',
+  message: '',
+  lastTransitionTime: ago(1),
+  observedGeneration: 1,
+} as const;
+const verified = (status = {}, spec = {}, metadata = {}) =>
+  networkDevice(
+    {
+      phase: 'Running',
+      serialNumber: 'SN1',
+      readFrom: '127.0.0.1:1',
+      loginName: 'ops',
+      conditions: [reachable],
+      ...status,
+    },
+    { enrollment: { maxPods: 16 }, ...spec },
+    metadata,
+  );
+const decide = (device: NetworkDevice, more: Partial<EnrollState> = {}) =>
+  decideEnrollment({ settings, device, factsPublished: true, ...more }, NOW);
+
+it('creates the CiscoDevice with the serial that was read, and the protected labels alone', () => {
+  const labels = {
+    [NETWORK_LABEL.serial]: 'sn1',
+    [LABEL.site]: 'berlin',
+    'example.com/team': 'red',
+  };
+  const [write] = decide(verified({}, {}, { labels }));
+  expect(write).toMatchObject({
+    action: 'create',
+    object: { spec: { physicalIdentity: 'SN1', username: 'ops' } },
+  });
+  expect(write!.object.metadata.labels).toEqual({
+    [LABEL.managed]: 'true',
+    [LABEL.site]: 'berlin',
+  });
+});
+
+it.each<[string, NetworkDevice, Partial<EnrollState>?]>([
+  ['AwaitingRunning', verified({ phase: 'Provisioned' })],
+  ['AwaitingRunning', verified({ readFrom: '127.0.0.1:2' })],
+  ['AwaitingRunning', verified({}, {}, { generation: 2 })],
+  ['IdentityMismatch', verified({ serialNumber: 'SN2' })],
+  ['NameTaken', verified(), { namesake: { spec: { physicalIdentity: 'SN9' } } as CiscoDevice }],
+  ['CiscoDeviceDeleted', verified({ enrolledAs: 'gone' })],
+  ['DriverUnsupported', verified({}, { provider: 'cisco-nxos' })],
+])('creates none, and says %s (%#)', (reason, device, more = {}) => {
+  const [write] = decide(device, more);
+  expect(findCondition(write!.object as NetworkDevice, 'Enrolled')?.reason).toBe(reason);
+});
+
+it('lets a deleted Device go only once its facts are out and its maintenance is over', () => {
+  const metadata = { deletionTimestamp: ago(1), finalizers: [NETWORK_FINALIZER] };
+  expect(decide(verified({}, {}, metadata))).toMatchObject([
+    { object: { metadata: { finalizers: [] } } },
+  ]);
+  expect(decide(verified({}, {}, metadata), { factsPublished: false })).toEqual([]);
+  expect(decide(verified({ maintenance: { state: 'Sent' } }, {}, metadata))).toEqual([]);
+});

@@ -1,0 +1,119 @@
+import { onboardingFacts } from '../../events/catalog/facts/onboarding.ts';
+import { changeDevice } from '../../events/transitions/network-device.ts';
+import { findCondition, isTrue, verdict, type Cause } from '../../shared/conditions/conditions.ts';
+import { TRIM_AT } from '../../shared/facts/outbox.ts';
+import { sameIdentity } from '../../shared/fleet/binding.ts';
+import {
+  isPaused,
+  labelledSerial,
+  phaseOf,
+  serialMismatch,
+} from '../../shared/onboarding/device.ts';
+import { authorityReference } from '../../shared/onboarding/endpoint.ts';
+import { onboardingOf } from '../../shared/onboarding/settings.ts';
+import type { CiscoDevice } from '../../shared/resources/cisco-device.ts';
+import { devices } from '../../shared/resources/kinds.ts';
+import type { NetworkDevice } from '../../shared/resources/network/device.ts';
+import { NETWORK_FINALIZER, networkDevices } from '../../shared/resources/network/kinds.ts';
+import type { Settings } from '../../shared/runtime/settings.ts';
+import { create, setFinalizer, type Write } from '../../shared/runtime/writes.ts';
+import { ciscoDeviceOf } from './manifest.ts';
+
+export interface EnrollState {
+  readonly settings: Settings;
+  readonly device: NetworkDevice;
+  /** The CiscoDevice of the same name. */
+  readonly namesake?: CiscoDevice;
+  readonly factsPublished: boolean;
+  /** What the API server said to creating the CiscoDevice. */
+  readonly refusal?: string;
+}
+
+export function decideEnrollment(state: EnrollState, now: Date): Write[] {
+  const { settings, device, factsPublished } = state;
+  const { metadata, status } = device;
+  if (!settings.deviceNamespaces.includes(metadata.namespace ?? '')) {
+    const message = `${metadata.namespace ?? ''} is not a device namespace. Create the Device in ${settings.deviceNamespaces.join(' or ')}.`;
+    const verdicts = [verdict('Ready', false, { reason: 'NamespaceNotServed', message })];
+    return changeDevice(device, { verdicts }, now);
+  }
+  if (metadata.deletionTimestamp) {
+    return factsPublished && !status?.maintenance
+      ? setFinalizer(networkDevices, device, NETWORK_FINALIZER, false)
+      : [];
+  }
+  // Workers cannot read the checkpoint, so their facts are trimmed by this empty write.
+  if (factsPublished && (status?.facts?.length ?? 0) >= TRIM_AT)
+    return [{ action: 'status', resource: networkDevices, object: device, facts: [] }];
+  return isPaused(device) ? [] : enrollmentWrites(state, now);
+}
+
+function enrollmentWrites(state: EnrollState, now: Date): Write[] {
+  const { device, namesake, refusal } = state;
+  const { name } = device.metadata;
+  const { serialNumber = '', enrolledAs } = device.status ?? {};
+  const report = (cause: Cause, status = {}): Write[] =>
+    changeDevice(device, { status, verdicts: [verdict('Enrolled', false, cause)] }, now);
+  if (!device.spec.enrollment) {
+    const cause = { reason: 'NotRequested', message: 'spec.enrollment is not set.' };
+    return findCondition(device, 'Enrolled') ? report(cause, { enrolledAs: undefined }) : [];
+  }
+  if (namesake && sameIdentity(namesake.spec.physicalIdentity, serialNumber)) {
+    const { uid } = namesake.metadata;
+    const cause = { reason: 'Enrolled', message: `CiscoDevice ${name} stands for this switch.` };
+    const fact = onboardingFacts.enrolled.of({
+      physicalIdentity: serialNumber,
+      ciscoDeviceUID: uid,
+    });
+    const change = { status: { enrolledAs: uid }, verdicts: [verdict('Enrolled', true, cause)] };
+    return changeDevice(device, { ...change, facts: enrolledAs === uid ? [] : [fact] }, now);
+  }
+  const obstacle = obstacleOf(state);
+  if (obstacle) return report(obstacle);
+  return refusal
+    ? report({ reason: 'CiscoDeviceRefused', message: refusal })
+    : create(devices, ciscoDeviceOf(device));
+}
+
+function isVerified(device: NetworkDevice): boolean {
+  const { metadata, spec, status } = device;
+  return (
+    phaseOf(device) === 'Running' &&
+    isTrue(device, 'Reachable') &&
+    findCondition(device, 'Reachable')?.observedGeneration === metadata.generation &&
+    status?.readFrom === spec.endpoint.address &&
+    labelledSerial(device) !== '' &&
+    !status.maintenance
+  );
+}
+
+function obstacleOf({ settings, device, namesake }: EnrollState): Cause | undefined {
+  const { metadata, spec, status } = device;
+  if (!isVerified(device))
+    return {
+      reason: 'AwaitingRunning',
+      message: 'Waiting until the switch is Running, and answers.',
+    };
+  const mismatch = serialMismatch(device, status?.serialNumber ?? '');
+  if (mismatch) return mismatch;
+  if (namesake) {
+    const message = `CiscoDevice ${metadata.name} stands for another chassis. Delete it, or give this Device another name.`;
+    return { reason: 'NameTaken', message };
+  }
+  if (status?.enrolledAs) {
+    const message =
+      'Its CiscoDevice was deleted. To enroll again, remove spec.enrollment and set it anew.';
+    return { reason: 'CiscoDeviceDeleted', message };
+  }
+  if (/nx-?os|ios-?xr/i.test(spec.provider ?? onboardingOf(settings).provider))
+    return {
+      reason: 'DriverUnsupported',
+      message: 'Only IOS-XE can enroll. Remove spec.enrollment.',
+    };
+  if (spec.endpoint.tls && authorityReference(spec.endpoint.tls).key !== 'ca.crt') {
+    const message =
+      'A CiscoDevice reads its CA from the key ca.crt. Use that in spec.endpoint.tls.ca.';
+    return { reason: 'AuthorityKeyUnsupported', message };
+  }
+  return undefined;
+}

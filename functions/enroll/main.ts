@@ -1,0 +1,30 @@
+import { hasStatus } from '../../shared/kube/errors.ts';
+import { parseKey } from '../../shared/kube/objects.ts';
+import { devices } from '../../shared/resources/kinds.ts';
+import { networkDevices } from '../../shared/resources/network/kinds.ts';
+import { converge } from '../../shared/runtime/converge.ts';
+import { serve } from '../../shared/runtime/serve.ts';
+import { decideEnrollment } from './decide.ts';
+
+await serve('enroll', (context) => {
+  const { settings } = context;
+  const settle = (key: string, refusal?: string): Promise<void> =>
+    converge(context, async (view) => {
+      const device = await view.get(networkDevices, parseKey(key));
+      if (!device) return [];
+      const served = settings.deviceNamespaces.includes(device.metadata.namespace ?? '');
+      const namesake =
+        served && device.spec.enrollment ? await view.get(devices, parseKey(key)) : undefined;
+      const factsPublished = await view.isPublished(networkDevices, device);
+      return decideEnrollment({ settings, device, namesake, factsPublished, refusal }, new Date());
+    });
+
+  return {
+    keysFor: ({ subject }) => (subject?.includes('/') ? [subject] : []),
+    reconcile: (key) =>
+      settle(key).catch((error: unknown) => {
+        if (!hasStatus(error, 403, 422)) throw error;
+        return settle(key, error.message);
+      }),
+  };
+});

@@ -1,0 +1,36 @@
+import type { Draft } from '../../shared/kube/objects.ts';
+import { addressOf, authorityReference } from '../../shared/onboarding/endpoint.ts';
+import type { CiscoDevice } from '../../shared/resources/cisco-device.ts';
+import { isProtectedKey, LABEL } from '../../shared/resources/names.ts';
+import type { NetworkDevice } from '../../shared/resources/network/device.ts';
+
+/** Admission lets only a topology author set what this takes from the Device. */
+export function ciscoDeviceOf(device: NetworkDevice): Draft<CiscoDevice> {
+  const { metadata, spec, status } = device;
+  const { secretRef, tls } = spec.endpoint;
+  const { restconfPort, maxPods, gnoiSecretRef } = spec.enrollment ?? {};
+  const { address, port } = addressOf(device);
+  const labels = Object.entries(metadata.labels ?? {}).filter(([key]) => isProtectedKey(key));
+  const authority = tls && { name: authorityReference(tls).name };
+  const gnoiSecret = gnoiSecretRef ?? tls?.certificate?.secretRef ?? authority;
+  return {
+    metadata: {
+      namespace: metadata.namespace,
+      name: metadata.name,
+      labels: { [LABEL.managed]: 'true', ...Object.fromEntries(labels) },
+    },
+    spec: {
+      driver: 'XE',
+      address,
+      port: restconfPort,
+      username: status?.loginName ?? '',
+      credentialSecretRef: secretRef && { name: secretRef.name },
+      physicalIdentity: status?.serialNumber,
+      maxPods,
+      tls: authority && { enabled: true, caSecretRef: authority },
+      gnoi: gnoiSecret
+        ? { port, transportSecurity: 'tls', tls: { secretRef: { name: gnoiSecret.name } } }
+        : { port, transportSecurity: 'auto' },
+    },
+  };
+}

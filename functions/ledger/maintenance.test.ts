@@ -1,0 +1,74 @@
+import { admissionOf } from '../../shared/campaigns/progress.ts';
+import { LABEL } from '../../shared/resources/names.ts';
+import { budgets, fleet, World } from '../../test/support/campaign-world.ts';
+import { Maintainer } from '../../test/support/maintenance-world.ts';
+import { settings } from '../../test/support/onboarding-states.ts';
+
+let world: World;
+let desk: Maintainer;
+
+function grantAfterAsking(name: string) {
+  desk.request(name).settle();
+  return desk.of(name)!.grant;
+}
+
+beforeEach(() => {
+  world = new World(fleet({ berlin: 3, paris: 1 }));
+  desk = new Maintainer(world);
+});
+
+describe('under a policy of one switch for each site', () => {
+  beforeEach(() => world.setPolicy({ domainMaxUnavailable: { [LABEL.site]: 1 } }));
+
+  it('a restart keeps its slot until the switch has booted and been probed', () => {
+    expect(
+      ['berlin-1', 'berlin-2', 'paris-1'].map((name) => grantAfterAsking(name)?.state),
+    ).toEqual(['Granted', 'Waiting', 'Granted']);
+    const second = () => desk.of('berlin-2')!.grant!.state;
+    desk.claim('berlin-1').wait(5).settle();
+    desk.finish('berlin-1', false).wait(5).settle();
+    expect(second()).toBe('Waiting');
+    desk.finish('berlin-1').settle();
+    expect(second()).toBe('Waiting');
+    world.wait(1).settle();
+    expect(second()).toBe('Granted');
+  });
+
+  it('a neighbour that goes down revokes an unclaimed grant, and may itself be restarted', () => {
+    grantAfterAsking('berlin-1');
+    world.down.add('berlin-2');
+    world.settle();
+    expect(desk.of('berlin-1')!.grant).toMatchObject({
+      state: 'Over',
+      message: expect.stringContaining('berlin-2'),
+    });
+    expect(world.reservations()).toEqual([]);
+    expect(grantAfterAsking('berlin-2')?.state).toBe('Granted');
+  });
+});
+
+it("a restart waits for a campaign's lock, and keeps to that campaign's budget", () => {
+  world.start('c', ['berlin-1'], budgets(4, 1)).stage();
+  expect(grantAfterAsking('berlin-1')?.message).toBe('Campaign c holds the switch.');
+  expect(grantAfterAsking('berlin-2')?.reason).toBe('WaitingForBudget');
+  world.run().wait(1).settle();
+  expect(desk.of('berlin-1')!.grant!.state).toBe('Granted');
+});
+
+it('a campaign waits for a restart, of its own switch or within its budget', () => {
+  grantAfterAsking('berlin-1');
+  desk.claim('berlin-1').start('c', ['berlin-1']).start('d', ['berlin-2'], budgets(4, 1)).stage();
+  expect(['berlin-1', 'berlin-2'].map((name) => admissionOf(world.upgradeOf(name)).reason)).toEqual(
+    ['UnderMaintenance', 'WaitingForBudget'],
+  );
+});
+
+it('a switch outside the fleet needs no slot, but an open namespace', () => {
+  expect(grantAfterAsking('stranger')?.state).toBe('Granted');
+  expect(world.reservations()).toEqual([]);
+  world.closures.set(settings.deviceNamespaces[0]!, {
+    reason: 'ForbiddenGrant',
+    message: 'A finding.',
+  });
+  expect(grantAfterAsking('stranger')?.reason).toBe('ForbiddenGrant');
+});

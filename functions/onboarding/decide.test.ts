@@ -1,0 +1,224 @@
+import { scryptSync } from 'node:crypto';
+import { findCondition } from '../../shared/conditions/conditions.ts';
+import { leases, type Lease } from '../../shared/kube/kinds.ts';
+import { normalSerial } from '../../shared/onboarding/device.ts';
+import type { Maintenance, NetworkDevice } from '../../shared/resources/network/device.ts';
+import { NETWORK_ANNOTATION, NETWORK_LABEL } from '../../shared/resources/network/kinds.ts';
+import { ago, networkDevice, NOW, onboarding } from '../../test/support/onboarding-states.ts';
+import { decideDevice } from './decide.ts';
+import { accountOf } from './provider.ts';
+import { expectedVersion } from './provisioning.ts';
+import { needsReading } from './reading.ts';
+import type { DeviceState } from './state.ts';
+
+const POD = { name: 'worker', uid: 'worker-uid' };
+const PROVISIONING = {
+  provisioning: { image: { url: 'https://10.1.2.3/xe.17.14.01.bin', checksum: 'c' } },
+};
+const answer = (change = {}, serialNumber = 'SN1') => ({
+  answer: {
+    loginName: 'admin',
+    firmwareVersion: '17.14.1',
+    bootTime: ago(9000),
+    clock: ago(0),
+    hardware: { serialNumber, ports: [] },
+    ...change,
+  },
+});
+const SILENT = { fault: { reason: 'Unreachable', message: 'No answer.' } };
+const lease = (holderIdentity?: string) => ({
+  key: { name: 'lease' },
+  deviceNamespace: 'devices',
+  current:
+    holderIdentity === undefined
+      ? undefined
+      : ({ metadata: { name: 'lease' }, spec: { holderIdentity } } as Lease),
+});
+
+const decide = (device: NetworkDevice, more: Partial<DeviceState> = {}) =>
+  decideDevice(
+    { settings: onboarding, device, pod: POD, interfaces: [], lease: lease(), ...more },
+    NOW,
+  );
+const next = (...args: Parameters<typeof decide>) =>
+  (decide(...args)[0]?.object ?? args[0]) as NetworkDevice;
+
+describe('the phases', () => {
+  const attempt = (seconds: number, more = {}) => ({
+    provisioning: [{ startTime: ago(seconds), ...more }],
+  });
+
+  it.each([
+    ['Pending', {}, {}, undefined, 'Running'],
+    ['Pending', {}, PROVISIONING, undefined, 'Provisioning'],
+    ['Pending', {}, { ...PROVISIONING, provider: 'cisco-iosxr' }, undefined, 'Failed'],
+    ['Pending', {}, { paused: true }, undefined, 'Pending'],
+    ['Provisioning', { awaitedSince: ago(3599) }, PROVISIONING, undefined, 'Provisioning'],
+    ['Provisioning', { awaitedSince: ago(3600) }, PROVISIONING, undefined, 'Failed'],
+    [
+      'Provisioning',
+      { awaitedSince: ago(7000), ...attempt(3599) },
+      PROVISIONING,
+      undefined,
+      'Provisioning',
+    ],
+    ['Provisioning', attempt(3600), PROVISIONING, undefined, 'Failed'],
+    ['Provisioning', attempt(5), {}, undefined, 'Pending'],
+    ['Provisioned', attempt(5), PROVISIONING, answer(), 'Running'],
+    ['Provisioned', attempt(5), PROVISIONING, SILENT, 'Provisioned'],
+    [
+      'Provisioned',
+      attempt(5),
+      PROVISIONING,
+      answer({ firmwareVersion: '17.12.4' }),
+      'Provisioned',
+    ],
+    ['Provisioned', attempt(5), PROVISIONING, answer({}, 'SN2'), 'Provisioned'],
+    ['Provisioned', attempt(3600), PROVISIONING, SILENT, 'Failed'],
+    ['Running', {}, PROVISIONING, SILENT, 'Running'],
+    ['Failed', {}, PROVISIONING, answer(), 'Failed'],
+  ] as const)('go from %s with %j (%#)', (phase, status, spec, ...[reading, expected]) => {
+    const [write] = decide(networkDevice({ phase, ...status }, spec), { reading });
+    const after = (write!.object as NetworkDevice).status!;
+    expect(after.phase).toBe(expected);
+    expect(write).toMatchObject({
+      facts: phase === expected ? [] : [{ data: { from: phase, to: expected } }],
+    });
+    if (['Pending', 'Running', 'Failed'].includes(expected))
+      expect(after.provisioning?.filter(({ endTime }) => !endTime) ?? []).toEqual([]);
+  });
+
+  it('leave a switch alone for a minute after it reports its reboot', () => {
+    const after = (seconds: number) =>
+      networkDevice(
+        { phase: 'Provisioned', ...attempt(100, { reboot: ago(seconds) }) },
+        PROVISIONING,
+      );
+    expect([59, 60].map((seconds) => needsReading(after(seconds), onboarding, NOW))).toEqual([
+      false,
+      true,
+    ]);
+  });
+
+  it('fill an empty serial label, and keep one that differs', () => {
+    const reading = answer({}, 'FOC 12/AB.');
+    const settle = (labels: object) =>
+      next(next(networkDevice({ phase: 'Running' }, {}, { labels }), { reading }), { reading });
+    expect(settle({}).metadata.labels).toEqual({ [NETWORK_LABEL.serial]: 'foc-12-ab' });
+    const kept = settle({ [NETWORK_LABEL.serial]: 'other' });
+    expect(kept.metadata.labels).toEqual({ [NETWORK_LABEL.serial]: 'other' });
+    expect(findCondition(kept, 'Verified')?.reason).toBe('IdentityMismatch');
+    expect(normalSerial(`_${'a'.repeat(62)}-b`)).toBe('a'.repeat(62));
+  });
+
+  it.each([
+    ['https://10.1.2.3/cat9k_iosxe.17.18.03a.SPA.bin?v=1.2.3', '17.18.03a'],
+    ['http://images/nxos64-cs.10.4.3.F.bin', '10.4.3'],
+    ['http://10.1.2.3/latest.bin', undefined],
+    ['http://10.1.2.3', undefined],
+  ])('expect of %s the version %s', (url, version) => {
+    expect(expectedVersion(networkDevice({}, { provisioning: { image: { url } } }))).toBe(version);
+  });
+});
+
+describe('maintenance', () => {
+  const HELD = lease('maintenance/leaf/7');
+  const claim = { pod: POD, at: ago(60), switchTime: ago(60) };
+  const asking = (asked: string | undefined, change?: Partial<Maintenance>, annotations = {}) =>
+    networkDevice(
+      {
+        phase: 'Running',
+        maintenance: change && {
+          id: '7',
+          action: 'reboot',
+          serialNumber: 'SN1',
+          state: 'Requested',
+          grant: { state: 'Granted' },
+          ...change,
+        },
+      },
+      {},
+      {
+        annotations: { ...(asked && { [NETWORK_ANNOTATION.maintenance]: asked }), ...annotations },
+      },
+    );
+  const stateAfter = (device: NetworkDevice, more: Partial<DeviceState> = {}) =>
+    next(device, { reading: answer(), lease: HELD, ...more }).status?.maintenance?.state;
+  const overdue = { ...claim, at: ago(1800) };
+  const refusal = { outcome: 'refused', reason: 'No', message: 'No.' } as const;
+
+  it('takes the Lease only under a grant, and claims only with both', () => {
+    const waiting = asking('reboot', { grant: { state: 'Waiting' } });
+    expect(decide(waiting, { reading: answer() }).map(({ resource }) => resource)).not.toContain(
+      leases,
+    );
+    expect(stateAfter(waiting)).toBe('Requested');
+    expect(decide(asking('reboot', {}), { reading: answer() })).toMatchObject([
+      { action: 'create', resource: leases },
+    ]);
+    expect(stateAfter(asking('reboot', {}))).toBe('Claimed');
+  });
+
+  it.each<[string, string | undefined, Partial<Maintenance>, Partial<DeviceState>, string]>([
+    ['a withdrawn request', undefined, {}, {}, 'Abandoned'],
+    ['a revoked grant', 'reboot', { grant: { state: 'Over' } }, {}, 'Abandoned'],
+    ['another chassis', 'reboot', {}, { reading: answer({}, 'SN2') }, 'Abandoned'],
+    ['an upgrade at work', 'reboot', {}, { lease: lease('iosxesoftwareupgrade/x/1') }, 'Abandoned'],
+    ['a refusal', 'reboot', { state: 'Claimed', claim }, { reply: refusal }, 'Refused'],
+    ['a claim whose sender died', 'reboot', { state: 'Claimed', claim }, {}, 'Sent'],
+    [
+      'a claim whose sender may wake',
+      undefined,
+      { state: 'Claimed', claim: overdue },
+      { claimantRuns: true },
+      'Claimed',
+    ],
+    ['the old boot', 'reboot', { state: 'Sent', claim }, {}, 'Sent'],
+    ['a withdrawal after the sending', undefined, { state: 'Sent', claim }, {}, 'Sent'],
+    ['no boot by the deadline', 'reboot', { state: 'Sent', claim: overdue }, {}, 'Sent'],
+    ['a person who then gives up', undefined, { state: 'Sent', claim: overdue }, {}, 'Abandoned'],
+    [
+      'a new boot',
+      'reboot',
+      { state: 'Sent', claim },
+      { reading: answer({ bootTime: ago(5) }) },
+      'Done',
+    ],
+  ])('answers %s', (_title, asked, change, ...[more, expected]) => {
+    expect(stateAfter(asking(asked, change), more)).toBe(expected);
+  });
+
+  it('removes the annotation once, and takes one that follows at once as a new request', () => {
+    const done = { state: 'Done', claim, grant: { state: 'Over' } } as const;
+    const { annotations } = next(asking('reboot', done)).metadata;
+    expect(annotations).toEqual({ [NETWORK_ANNOTATION.lastMaintenance]: '7' });
+    const again = next(next(asking('reboot', done, annotations)), { reading: answer() });
+    expect(again.status!.maintenance).toMatchObject({ id: '10', state: 'Requested' });
+  });
+
+  it('frees the Lease of a try that is over, but not of one that is newer than what was read', () => {
+    const frees = (holder: string, device = asking(undefined)) =>
+      decide(device, { lease: lease(holder) })[0]?.resource === leases;
+    expect(
+      ['maintenance/leaf/7', 'maintenance/leaf/10', 'maintenance/other/7'].map((each) =>
+        frees(each),
+      ),
+    ).toEqual([true, false, false]);
+    expect(frees('maintenance/leaf/7', asking(undefined, { state: 'Sent', claim }))).toBe(false);
+  });
+});
+
+it("hashes for NX-OS with scrypt, in crypt's alphabet", async () => {
+  const { hashedPassword } = await accountOf('admin', 'pässword', 'scrypt');
+  const [, salt, key] = /^\$nx-scrypt\$(.{14})\$(.{43})$/.exec(hashedPassword)!;
+  const decode = (text: string) => {
+    const bits = text.replace(/./g, (digit) =>
+      './0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz'
+        .indexOf(digit)
+        .toString(2)
+        .padStart(6, '0'),
+    );
+    return Buffer.from(bits.match(/.{8}/g)!.map((byte) => parseInt(byte, 2)));
+  };
+  expect(decode(key!)).toEqual(scryptSync('pässword', decode(salt!), 32, { N: 16384, r: 8, p: 1 }));
+});

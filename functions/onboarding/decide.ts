@@ -1,0 +1,60 @@
+import { changeDevice, type DeviceChange } from '../../events/transitions/network-device.ts';
+import { findCondition, verdict } from '../../shared/conditions/conditions.ts';
+import { isPaused, labelledSerial, normalSerial, phaseOf } from '../../shared/onboarding/device.ts';
+import type { NetworkDevice, Phase } from '../../shared/resources/network/device.ts';
+import { NETWORK_LABEL, networkDevices } from '../../shared/resources/network/kinds.ts';
+import { update, type Write } from '../../shared/runtime/writes.ts';
+import { maintenanceWrites } from './maintenance.ts';
+import { whilePending, whileProvisioned, whileProvisioning } from './provisioning.ts';
+import { whileRunning } from './running.ts';
+import type { DeviceState } from './state.ts';
+
+const PAUSED = { reason: 'Paused', message: 'The Device is paused.' };
+const NOT_PAUSED = verdict('Paused', false, { reason: 'NotPaused', message: 'It is not paused.' });
+
+const BY_PHASE: Record<Phase, (state: DeviceState, now: Date) => DeviceChange> = {
+  Pending: whilePending,
+  Provisioning: whileProvisioning,
+  Provisioned: whileProvisioned,
+  Running: whileRunning,
+  Failed: () => ({}),
+};
+
+/** The next writes for one Device. */
+export function decideDevice(state: DeviceState, now: Date): Write[] {
+  const { device } = state;
+  const maintenance = maintenanceWrites(state, now);
+  if (maintenance.length > 0 || device.metadata.deletionTimestamp) return maintenance;
+  if (isPaused(device)) {
+    const verdicts = [verdict('Paused', true, PAUSED), verdict('Ready', undefined, PAUSED)];
+    // The wait for a script begins anew after a pause, since none could call during it.
+    return changeDevice(device, { verdicts, status: { awaitedSince: undefined } }, now);
+  }
+  const change = BY_PHASE[phaseOf(device)](state, now);
+  const status = changeDevice(
+    device,
+    {
+      ...change,
+      status: { ...change.status, serialKey: labelledSerial(device) || undefined },
+      verdicts: [NOT_PAUSED, ...(change.verdicts ?? resumed(device))],
+    },
+    now,
+  );
+  return status.length > 0 ? status : fillSerialLabel(device);
+}
+
+/** Nothing else writes the Ready condition of a Failed Device after a pause. */
+function resumed(device: NetworkDevice): NonNullable<DeviceChange['verdicts']> {
+  if (phaseOf(device) !== 'Failed' || findCondition(device, 'Ready')?.status === 'False') return [];
+  const message = device.status?.provisioning?.at(-1)?.error ?? 'Provisioning has failed.';
+  return [verdict('Ready', false, { reason: 'Failed', message })];
+}
+
+function fillSerialLabel(device: NetworkDevice): Write[] {
+  const { metadata, spec, status } = device;
+  const read = phaseOf(device) === 'Running' && status?.readFrom === spec.endpoint.address;
+  const serial = normalSerial(status?.serialNumber ?? '');
+  if (!read || !serial || metadata.labels?.[NETWORK_LABEL.serial]) return [];
+  const labels = { ...metadata.labels, [NETWORK_LABEL.serial]: serial };
+  return update(networkDevices, device, { ...device, metadata: { ...metadata, labels } });
+}

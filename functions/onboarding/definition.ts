@@ -1,0 +1,29 @@
+import { onChange } from '../../events/catalog/subscriptions.ts';
+import { configMaps, secrets } from '../../shared/kube/kinds.ts';
+import { kitSecretNames } from '../../shared/onboarding/kit.ts';
+import { leasePermissions } from '../../shared/onboarding/lease.ts';
+import { certificates, interfaces, networkDevices } from '../../shared/resources/network/kinds.ts';
+import { allow, allowStatus, type FunctionDefinition } from '../../shared/runtime/definition.ts';
+
+export const onboarding: FunctionDefinition = {
+  name: 'onboarding',
+  module: 'onboarding',
+  summary: 'Takes a Device through its phases, reads its switch, and does its maintenance.',
+  duty: 'observation',
+  workload: 'service',
+  subscriptions: () => [
+    onChange(networkDevices, ['intent', 'progress', 'maintenance', 'heartbeat']),
+    onChange(interfaces, ['spec']),
+    onChange(certificates, ['spec']),
+  ],
+  permissions: (settings) => [
+    allow('devices', networkDevices, 'get', 'update'),
+    allowStatus('devices', networkDevices),
+    allow('devices', interfaces, 'list'),
+    allow('devices', certificates, 'list'),
+    allow('devices', configMaps, 'get'),
+    allow('devices', secrets, 'get', 'create'),
+    { ...allow('devices', secrets, 'update', 'delete'), names: kitSecretNames(settings) },
+    ...leasePermissions(),
+  ],
+};

@@ -1,0 +1,197 @@
+import { onboardingFacts } from '../../events/catalog/facts/onboarding.ts';
+import { changeDevice, type DeviceChange } from '../../events/transitions/network-device.ts';
+import { findCondition, verdict, type Cause } from '../../shared/conditions/conditions.ts';
+import { printable } from '../../shared/devices/remote-text.ts';
+import { sameIdentity } from '../../shared/fleet/binding.ts';
+import { isPaused, phaseOf, serialMismatch } from '../../shared/onboarding/device.ts';
+import {
+  freeLease,
+  HOLDER_PREFIX,
+  holderOf,
+  leaseObstacle,
+  takeLease,
+} from '../../shared/onboarding/lease.ts';
+import { isInFlight } from '../../shared/onboarding/maintenance.ts';
+import {
+  RESTARTS,
+  type Maintenance,
+  type NetworkDevice,
+} from '../../shared/resources/network/device.ts';
+import { NETWORK_ANNOTATION, networkDevices } from '../../shared/resources/network/kinds.ts';
+import { update, type Write } from '../../shared/runtime/writes.ts';
+import { followRestart, progress } from './outcome.ts';
+import { leaveFor } from './provisioning.ts';
+import type { DeviceState } from './state.ts';
+
+const RESET_PHASE = 'reset-phase';
+const PHASE_RESET = 'PhaseReset';
+
+function askedOf({ metadata }: NetworkDevice): string | undefined {
+  return metadata.annotations?.[NETWORK_ANNOTATION.maintenance];
+}
+
+/** The reboot or reset that is asked for, if the Device is in a state to act on one. */
+export function restartAskedOf(device: NetworkDevice): Maintenance['action'] | undefined {
+  const able =
+    ['Running', 'Failed'].includes(phaseOf(device)) &&
+    !isPaused(device) &&
+    !device.metadata.deletionTimestamp;
+  return able ? RESTARTS.find((action) => action === askedOf(device)) : undefined;
+}
+
+function holderName({ metadata }: NetworkDevice, id: string): string {
+  return `${HOLDER_PREFIX.maintenance}${metadata.name}/${id}`;
+}
+
+/**
+ * The next writes of maintenance: request, the ledger's grant, the Lease, the claim, the outcome.
+ * The caller sends the restart once it has itself stored the claim.
+ */
+export function maintenanceWrites(state: DeviceState, now: Date): Write[] {
+  const { device } = state;
+  const release = releaseLease(state);
+  if (release.length > 0) return release;
+  const current = device.status?.maintenance;
+  const write = (change: DeviceChange): Write[] => changeDevice(device, change, now);
+  if (!current) return answerAnnotation(state, now);
+  switch (current.state) {
+    case 'Requested':
+      return pursue(state, current, now);
+    case 'Claimed':
+    case 'Sent':
+      return isPaused(device) ? [] : write(followRestart(state, current, now));
+    case 'Refused':
+      if (restartAskedOf(device) !== current.action) break;
+      return now < new Date(current.refusal?.retryAt ?? 0)
+        ? []
+        : write(request(state, current.action, current.refusals));
+    case 'Done':
+      if (device.metadata.annotations?.[NETWORK_ANNOTATION.lastMaintenance] !== current.id)
+        return retire(device, current.action, current.id);
+      if (current.grant?.state === 'Granted') return answerAnnotation(state, now);
+      break;
+    case 'Abandoned':
+  }
+  return write({ status: { maintenance: undefined } });
+}
+
+/** An id is the version of the Device that it was made from, so any later version knows its fate. */
+function releaseLease({ device, lease }: DeviceState): Write[] {
+  const prefix = holderName(device, '');
+  if (!lease || !holderOf(lease).startsWith(prefix)) return [];
+  const id = holderOf(lease).slice(prefix.length);
+  const current = device.status?.maintenance;
+  const live = current?.id === id && (current.state === 'Requested' || isInFlight(current));
+  const known = /^\d+$/.test(id) && BigInt(device.metadata.resourceVersion) > BigInt(id);
+  return known && !live ? freeLease(lease) : [];
+}
+
+/** Removes the annotation, unless it has come to ask for something else. */
+function retire(device: NetworkDevice, action: string, id?: string): Write[] {
+  const { [NETWORK_ANNOTATION.maintenance]: asked, ...others } = device.metadata.annotations ?? {};
+  const annotations = {
+    ...(asked === action ? others : device.metadata.annotations),
+    ...(id && { [NETWORK_ANNOTATION.lastMaintenance]: id }),
+  };
+  return update(networkDevices, device, {
+    ...device,
+    metadata: { ...device.metadata, annotations },
+  });
+}
+
+function answerAnnotation(state: DeviceState, now: Date): Write[] {
+  const { device } = state;
+  const asked = askedOf(device);
+  const before = findCondition(device, 'Maintenance');
+  const write = (change: DeviceChange): Write[] => changeDevice(device, change, now);
+  if (isPaused(device) || device.metadata.deletionTimestamp) return [];
+  if (asked === undefined) {
+    const idle = { reason: 'Idle', message: 'No maintenance is asked for.' };
+    return before ? write(waiting(idle)) : [];
+  }
+  if (asked === RESET_PHASE) {
+    if (before?.reason === PHASE_RESET && phaseOf(device) === 'Pending')
+      return retire(device, asked);
+    const cause = { reason: PHASE_RESET, message: 'The phase was reset by request.' };
+    const change = leaveFor(device, { ...cause, phase: 'Pending' }, now);
+    return write({
+      ...change,
+      verdicts: [...(change.verdicts ?? []), verdict('Maintenance', false, cause)],
+      facts: [onboardingFacts.maintenanceDone.of({ action: asked })],
+    });
+  }
+  if (!RESTARTS.some((action) => action === asked)) {
+    const action = printable(asked);
+    const cause = {
+      reason: 'UnknownAction',
+      message: `${JSON.stringify(action)} is no maintenance action. Use ${RESTARTS.join(', ')} or ${RESET_PHASE}.`,
+    };
+    const told = before?.message === cause.message;
+    const facts = told ? [] : [onboardingFacts.maintenanceFailed.of({ action, ...cause })];
+    return write({ ...waiting(cause), facts });
+  }
+  const action = restartAskedOf(device);
+  if (action && !device.status?.maintenance) return write(request(state, action));
+  return write(
+    waiting(
+      action
+        ? {
+            reason: 'AwaitingHealth',
+            message: 'The last restart keeps its slot until the switch is seen back.',
+          }
+        : {
+            reason: 'WrongPhase',
+            message: `${asked} waits until the Device is Running or Failed.`,
+          },
+    ),
+  );
+}
+
+function waiting(cause: Cause): DeviceChange {
+  return { verdicts: [verdict('Maintenance', false, cause)] };
+}
+
+/** Why the switch cannot be restarted now. No slot is asked for, or kept, meanwhile. */
+function obstacleOf({ device, reading, lease }: DeviceState, id: string): Cause | undefined {
+  const serial = reading?.answer?.hardware?.serialNumber;
+  if (!serial || !lease)
+    return reading?.fault ?? { reason: 'SerialUnknown', message: 'The switch is being read.' };
+  return serialMismatch(device, serial) ?? leaseObstacle(lease, holderName(device, id));
+}
+
+function request(
+  state: DeviceState,
+  action: Maintenance['action'],
+  refusals?: number,
+): DeviceChange {
+  const id = state.device.metadata.resourceVersion;
+  const obstacle = obstacleOf(state, id);
+  if (obstacle) return waiting(obstacle);
+  const serialNumber = state.reading?.answer?.hardware?.serialNumber ?? '';
+  return { status: { maintenance: { id, action, serialNumber, state: 'Requested', refusals } } };
+}
+
+function pursue(state: DeviceState, current: Maintenance, now: Date): Write[] {
+  const { device, reading, lease, pod } = state;
+  const { id, action, serialNumber, grant } = current;
+  const write = (change: DeviceChange): Write[] => changeDevice(device, change, now);
+  const stands =
+    restartAskedOf(device) === action &&
+    grant?.state !== 'Over' &&
+    sameIdentity(reading?.answer?.hardware?.serialNumber, serialNumber) &&
+    !obstacleOf(state, id);
+  if (!stands || !lease)
+    return write({ status: { maintenance: { ...current, state: 'Abandoned' } } });
+  if (grant?.state !== 'Granted') {
+    const { reason = 'AwaitingGrant', message = 'Waiting for the ledger.' } = grant ?? {};
+    return write(waiting({ reason, message }));
+  }
+  if (holderOf(lease) === '') return takeLease(lease, holderName(device, id), now);
+  const at = now.toISOString();
+  const claim = { pod, at, switchTime: reading?.answer?.clock ?? at };
+  return write({
+    status: { maintenance: { ...current, state: 'Claimed', claim } },
+    verdicts: [progress(action)],
+    facts: [onboardingFacts.maintenanceStarted.of({ action, serialNumber })],
+  });
+}

@@ -1,0 +1,151 @@
+import { causeOf } from '../../shared/conditions/blocked.ts';
+import type { Cause } from '../../shared/conditions/conditions.ts';
+import { factoryReset, reboot, type Restart } from '../../shared/devices/gnoi-restart.ts';
+import { secrets, type Secret } from '../../shared/kube/kinds.ts';
+import type { ObjectKey } from '../../shared/kube/objects.ts';
+import { isPaused, phaseOf, referringTo } from '../../shared/onboarding/device.ts';
+import { References } from '../../shared/onboarding/endpoint.ts';
+import { currentKit, kitSecretKey, packKit } from '../../shared/onboarding/kit.ts';
+import { mayStillRun, readChassisLease } from '../../shared/onboarding/lease.ts';
+import { onboardingOf } from '../../shared/onboarding/settings.ts';
+import type { Maintenance, NetworkDevice } from '../../shared/resources/network/device.ts';
+import {
+  interfaces,
+  NETWORK_FINALIZER,
+  networkDevices,
+} from '../../shared/resources/network/kinds.ts';
+import type { Context } from '../../shared/runtime/context.ts';
+import type { View } from '../../shared/runtime/view.ts';
+import { hasFinalizer, setFinalizer, type Write } from '../../shared/runtime/writes.ts';
+import { decideDevice } from './decide.ts';
+import { assembleKit, faultOf, KITS_FULL, storeKit } from './kit.ts';
+import { hashAlgorithmOf, providerOf } from './provider.ts';
+import { needsReading, readSwitch } from './reading.ts';
+import { restartAskedOf } from './maintenance.ts';
+import type { DeviceState, Reading } from './state.ts';
+
+/** One reconciliation of a Device. What it remembers outlasts a conflict, so nothing is sent twice. */
+export class DevicePass {
+  readonly #context: Context;
+  readonly #key: ObjectKey;
+  readonly #readings = new Map<string, Reading>();
+  /** By id: the claims that this pass has asked to store, and the answers to those that it sent. */
+  readonly #claims = new Set<string>();
+  readonly #replies = new Map<string, Restart>();
+
+  constructor(context: Context, name: string) {
+    this.#context = context;
+    this.#key = { namespace: context.namespace, name };
+  }
+
+  async step(view: View): Promise<Write[]> {
+    const shardKey = kitSecretKey(this.#context.settings, this.#key);
+    // The kit comes first, so that one for a newer attempt is never judged by an older Device.
+    const shard = await view.get(secrets, shardKey);
+    const device = await view.get(networkDevices, this.#key);
+    if (!device) return storeKit(shardKey, shard, this.#key.name, undefined) ?? [];
+    if (!hasFinalizer(device, NETWORK_FINALIZER) && !device.metadata.deletionTimestamp)
+      return setFinalizer(networkDevices, device, NETWORK_FINALIZER, true);
+
+    const references = new References(this.#context.settings, device, (name) =>
+      view.get(secrets, { namespace: this.#key.namespace, name }),
+    );
+    await this.#sendIfClaimed(device, references);
+    const kit = await this.#keepKit(view, device, references, shard);
+    if (kit.writes.length > 0) return kit.writes;
+    const state = await this.#read(view, device, references);
+    const writes = decideDevice({ ...state, kitFault: kit.fault }, new Date());
+    this.#noteClaim(device, writes);
+    return writes;
+  }
+
+  async #keepKit(
+    view: View,
+    device: NetworkDevice,
+    references: References,
+    shard: Secret | undefined,
+  ): Promise<{ writes: Write[]; fault?: Cause }> {
+    const { settings } = this.#context;
+    const store = (packed?: string): Write[] | undefined =>
+      storeKit(kitSecretKey(settings, this.#key), shard, this.#key.name, packed);
+    const hashAlgorithm = hashAlgorithmOf(providerOf(device, onboardingOf(settings)));
+    const underWay =
+      device.spec.provisioning &&
+      !device.metadata.deletionTimestamp &&
+      !['Running', 'Failed'].includes(phaseOf(device));
+    if (!underWay || !hashAlgorithm) return { writes: store() ?? [] };
+    if (isPaused(device)) return { writes: [] };
+    const sources = { view, device, references, hashAlgorithm };
+    const kit = await assembleKit(sources, currentKit(shard, device));
+    const writes = store(packKit(kit));
+    return writes ? { writes, fault: faultOf(kit) } : { writes: [], fault: KITS_FULL };
+  }
+
+  async #read(view: View, device: NetworkDevice, references: References): Promise<DeviceState> {
+    const { settings, namespace, pod } = this.#context;
+    const own = onboardingOf(settings);
+    const reading = needsReading(device, own, new Date())
+      ? await this.#reading(device, references)
+      : undefined;
+    const { maintenance, serialNumber } = device.status ?? {};
+    const serial =
+      maintenance?.serialNumber ?? reading?.answer?.hardware?.serialNumber ?? serialNumber;
+    const claimant = maintenance?.state === 'Claimed' ? maintenance.claim?.pod : undefined;
+    const lease = serial ? await readChassisLease(view, settings, namespace, serial) : undefined;
+    return {
+      settings: own,
+      device,
+      pod,
+      reading,
+      lease,
+      interfaces: reading ? await view.list(interfaces, referringTo(this.#key)) : [],
+      // This process runs one pass at a time for a Device, so a claim of its own has been dealt with.
+      claimantRuns:
+        claimant &&
+        claimant.uid !== pod.uid &&
+        (await mayStillRun(view, { namespace, name: claimant.name })),
+      reply: maintenance && this.#replies.get(maintenance.id),
+    };
+  }
+
+  async #reading(device: NetworkDevice, references: References): Promise<Reading> {
+    const { uid, generation } = device.metadata;
+    const asked = restartAskedOf(device) && device.status?.maintenance?.state !== 'Done';
+    const occasion = JSON.stringify([uid, generation, phaseOf(device), !!asked]);
+    const reading = this.#readings.get(occasion) ?? (await readSwitch(device, references));
+    this.#readings.set(occasion, reading);
+    return reading;
+  }
+
+  #noteClaim(device: NetworkDevice, writes: readonly Write[]): void {
+    const before = device.status?.maintenance;
+    const claims = writes.some(
+      ({ resource, object }) =>
+        resource === networkDevices &&
+        (object as NetworkDevice).status?.maintenance?.state === 'Claimed',
+    );
+    if (before?.state === 'Requested' && claims) this.#claims.add(before.id);
+  }
+
+  async #sendIfClaimed(device: NetworkDevice, references: References): Promise<void> {
+    const current = device.status?.maintenance;
+    const ours = current?.state === 'Claimed' && current.claim?.pod.uid === this.#context.pod.uid;
+    if (!ours || !this.#claims.delete(current.id)) return;
+    const reply = await this.#restart(current, references);
+    this.#replies.set(current.id, reply);
+    const fields = { device: this.#key.name, action: current.action, outcome: reply.outcome };
+    this.#context.log.info(fields, 'restart sent');
+  }
+
+  async #restart({ action }: Maintenance, references: References): Promise<Restart> {
+    let endpoint;
+    try {
+      endpoint = await references.endpoint();
+    } catch (error) {
+      return { outcome: 'refused', ...causeOf(error) };
+    }
+    if (action === 'reboot') return reboot(endpoint);
+    const { zeroFill } = onboardingOf(this.#context.settings);
+    return factoryReset(endpoint, { retainCerts: action === 'reprovision', zeroFill });
+  }
+}

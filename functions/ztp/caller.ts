@@ -1,0 +1,74 @@
+import ipaddr from 'ipaddr.js';
+import { createHash, timingSafeEqual } from 'node:crypto';
+import type { IncomingHttpHeaders } from 'node:http';
+import type { Gateway, OnboardingSettings } from '../../shared/onboarding/settings.ts';
+import { Refusal } from './refusal.ts';
+
+export const GATEWAY_KEY_HEADER = 'x-switchyard-gateway-key';
+
+export interface Caller {
+  /** Empty if a proxy wrote something that is no address. */
+  readonly address: string;
+  /** The request carried the gateway's key. */
+  readonly vouched: boolean;
+  readonly https: boolean;
+}
+
+const sha256 = (text: string): Buffer => createHash('sha256').update(text).digest();
+
+/** Takes the same time wherever the two differ, and whatever their lengths. */
+export function sameSecret(offered: string, expected: string): boolean {
+  return timingSafeEqual(sha256(offered), sha256(expected));
+}
+
+function parse(text: string | undefined): ipaddr.IPv4 | ipaddr.IPv6 | undefined {
+  const address = text?.trim() ?? '';
+  const valid = ipaddr.IPv4.isValidFourPartDecimal(address) || ipaddr.IPv6.isValid(address);
+  return valid ? ipaddr.process(address) : undefined;
+}
+
+const isLoopback = (address: string | undefined): boolean => parse(address)?.range() === 'loopback';
+
+function isProxy(text: string | undefined, { proxies }: Gateway): boolean {
+  const address = parse(text);
+  return proxies
+    .map((range) => ipaddr.parseCIDR(range))
+    .some((range) => address?.kind() === range[0].kind() && address.match(range));
+}
+
+/**
+ * Each proxy appends its own peer to X-Forwarded-For, so the list is read from its end, and only as
+ * far as its writers are trusted. A peer on loopback is Knative's sidecar. The other proxies share
+ * their addresses with every Pod, so they count only on a request that has the gateway's key.
+ */
+export function callerOf(
+  peer: string | undefined,
+  headers: IncomingHttpHeaders,
+  gateway: Gateway | undefined,
+): Caller {
+  const header = (name: string): string => String(headers[name] ?? '');
+  const vouched =
+    !!gateway && sameSecret(sha256(header(GATEWAY_KEY_HEADER)).toString('hex'), gateway.keySha256);
+  const hops = header('x-forwarded-for').split(',').filter(Boolean);
+  let address = isLoopback(peer) && hops.length > 0 ? hops.pop() : peer;
+  while (vouched && hops.length > 0 && isProxy(address, gateway)) address = hops.pop();
+  const https = vouched && header('x-forwarded-proto') === 'https';
+  return { address: parse(address)?.toString() ?? '', vouched, https };
+}
+
+export function checkTransport({ https }: Caller, { gateway }: OnboardingSettings): void {
+  if (gateway?.requireHttps && !https) throw new Refusal(403, 'Call this address over HTTPS.');
+}
+
+export function checkSource(caller: Caller, expected: string, settings: OnboardingSettings): void {
+  const { address, vouched } = caller;
+  const matches = address === expected || (isLoopback(address) && isLoopback(expected));
+  if (matches || !settings.validateSource) return;
+  const seen = `The request came from ${address || 'an unknown address'}, which is not the Device's address.`;
+  throw new Refusal(
+    403,
+    vouched
+      ? `${seen} Check spec.endpoint.address, and that the gateway sees the switch's own address.`
+      : `${seen} No gateway vouches for an earlier hop. Set modules.onboarding.gateway.`,
+  );
+}

@@ -1,0 +1,161 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { secrets } from '../../shared/kube/kinds.ts';
+import {
+  checksumTypeOf,
+  labelledSerial,
+  normalSerial,
+  referringTo,
+} from '../../shared/onboarding/device.ts';
+import { addressOf } from '../../shared/onboarding/endpoint.ts';
+import {
+  currentKit,
+  kitInputs,
+  kitSecretKey,
+  type Kit,
+  type Part,
+} from '../../shared/onboarding/kit.ts';
+import { onboardingOf } from '../../shared/onboarding/settings.ts';
+import type { NetworkDevice } from '../../shared/resources/network/device.ts';
+import {
+  certificates,
+  NETWORK_LABEL,
+  networkDevices,
+} from '../../shared/resources/network/kinds.ts';
+import type { Context } from '../../shared/runtime/context.ts';
+import { isStale, View } from '../../shared/runtime/view.ts';
+import { checkSource, type Caller } from './caller.ts';
+import {
+  checkActive,
+  checkAwaited,
+  checkNotPaused,
+  checkToken,
+  openAttempt,
+  recordReport,
+  type Report,
+} from './decide.ts';
+import { Refusal } from './refusal.ts';
+
+const MAX_TRIES = 40;
+const PAUSE_MS = 250;
+
+/** `onboarding` has yet to pack a change. Boot scripts seldom retry, so the request waits a little. */
+class KitBehind extends Error {}
+
+function contentOf<T>(part: Part<T>): T {
+  if (part.value !== undefined) return part.value;
+  // The cause names Secrets, which is not for a caller that may have shown no token.
+  throw part.fault
+    ? new Refusal(500, `${part.fault.reason}. The Device's Ready condition says more.`)
+    : new Refusal(404, part.absent ?? '');
+}
+
+/** One request of a boot script. */
+export class Exchange {
+  readonly #context: Context;
+  readonly #caller: Caller;
+  readonly #serial: string;
+
+  constructor(context: Context, caller: Caller, serial: string) {
+    this.#context = context;
+    this.#caller = caller;
+    this.#serial = normalSerial(serial);
+  }
+
+  bootScript(): Promise<Buffer> {
+    return this.#onDevice(async (view, device) => {
+      const kit = await this.#awaitedKit(view, device);
+      return Buffer.from(contentOf(kit.bootScript), 'base64');
+    });
+  }
+
+  config(): Promise<object> {
+    return this.#onDevice(async (view, device) => {
+      const kit = await this.#awaitedKit(view, device);
+      const { user } = contentOf(kit.account);
+      await view.apply(openAttempt(device, new Date()));
+      const { url, checksum } = device.spec.provisioning?.image ?? {};
+      return {
+        provisioningToken: kit.token,
+        image: { url, checksum, checksumType: checksumTypeOf(device) },
+        userAccounts: [user],
+        hostname: device.metadata.name,
+      };
+    });
+  }
+
+  report(token: string, report: Report): Promise<void> {
+    return this.#onDevice(async (view, device) => {
+      const kit = await this.#unlockedKit(view, device, token);
+      await view.apply(recordReport(device, kit, report, new Date()));
+    });
+  }
+
+  part<T>(token: string, choose: (kit: Kit) => Part<T>): Promise<T> {
+    return this.#onDevice(async (view, device) => {
+      const kit = await this.#unlockedKit(view, device, token);
+      return contentOf(choose(await this.#upToDate(view, device, kit)));
+    });
+  }
+
+  async #onDevice<T>(work: (view: View, device: NetworkDevice) => Promise<T>): Promise<T> {
+    const { client, checkpoint, settings } = this.#context;
+    for (let tries = 0; tries < MAX_TRIES; tries++) {
+      const view = new View(client, checkpoint);
+      const device = await this.#find(view);
+      checkSource(this.#caller, addressOf(device).address, onboardingOf(settings));
+      checkNotPaused(device);
+      try {
+        return await work(view, device);
+      } catch (error) {
+        if (error instanceof KitBehind) await sleep(PAUSE_MS);
+        else if (!isStale(error)) throw error;
+      }
+    }
+    throw new Refusal(503, 'The Device is being prepared. Try again.', { 'retry-after': '5' });
+  }
+
+  /** A selector cannot ignore case, so the status holds the label in its normal form too. */
+  async #find(view: View): Promise<NetworkDevice> {
+    const serial = this.#serial;
+    const selections = [
+      { labelSelector: `${NETWORK_LABEL.serial} in (${serial},${serial.toUpperCase()})` },
+      { fieldSelector: `status.serialKey=${serial}` },
+    ];
+    const lists = serial
+      ? await Promise.all(selections.map((each) => view.list(networkDevices, each)))
+      : [];
+    const matches = lists.flat().filter((device) => labelledSerial(device) === serial);
+    const [device, ...others] = new Map(matches.map((each) => [each.metadata.uid, each])).values();
+    if (!device)
+      throw new Refusal(404, `No Device has this serial. Set its label ${NETWORK_LABEL.serial}.`);
+    if (others.length > 0)
+      throw new Refusal(
+        409,
+        `Several Devices have this serial in ${NETWORK_LABEL.serial}. Keep one.`,
+      );
+    return device;
+  }
+
+  async #kit(view: View, device: NetworkDevice): Promise<Kit | undefined> {
+    const key = kitSecretKey(this.#context.settings, device.metadata);
+    return currentKit(await view.get(secrets, key), device);
+  }
+
+  async #awaitedKit(view: View, device: NetworkDevice): Promise<Kit> {
+    checkAwaited(device, onboardingOf(this.#context.settings), new Date());
+    return this.#upToDate(view, device, await this.#kit(view, device));
+  }
+
+  async #unlockedKit(view: View, device: NetworkDevice, token: string): Promise<Kit> {
+    checkActive(device, onboardingOf(this.#context.settings), new Date());
+    const kit = await this.#kit(view, device);
+    checkToken(kit, token);
+    return kit;
+  }
+
+  async #upToDate(view: View, device: NetworkDevice, kit: Kit | undefined): Promise<Kit> {
+    const own = await view.list(certificates, referringTo(device.metadata));
+    if (kit?.inputs !== kitInputs(device, own)) throw new KitBehind();
+    return kit;
+  }
+}

@@ -1,0 +1,5 @@
+import { listenUntil } from '../../shared/runtime/http.ts';
+import { runProcess } from '../../shared/runtime/serve.ts';
+import { provisioningApp } from './routes.ts';
+
+await runProcess('ztp', (context) => listenUntil(provisioningApp(context), context.stopping));

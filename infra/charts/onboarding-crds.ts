@@ -1,0 +1,96 @@
+import {
+  bgpPeerSpecSchema,
+  bgpPeerStatusSchema,
+  bgpSpecSchema,
+} from '../../shared/resources/network/bgp.ts';
+import { certificateSpecSchema } from '../../shared/resources/network/certificate.ts';
+import {
+  networkDeviceSpecSchema,
+  networkDeviceStatusSchema,
+} from '../../shared/resources/network/device.ts';
+import { configurationStatus } from '../../shared/resources/network/fields.ts';
+import { interfaceSpecSchema } from '../../shared/resources/network/interface.ts';
+import {
+  bgpPeers,
+  bgps,
+  certificates,
+  interfaces,
+  networkDevices,
+} from '../../shared/resources/network/kinds.ts';
+import type { CustomResource } from './crds.ts';
+
+const ready = (field: string): string => `.status.conditions[?(@.type=="Ready")].${field}`;
+
+const READINESS = [
+  { name: 'Ready', jsonPath: ready('status') },
+  { name: 'Reason', jsonPath: ready('reason') },
+  { name: 'Message', jsonPath: ready('message'), priority: 1 },
+] as const;
+
+function configuration(
+  definition: Pick<CustomResource, 'resource' | 'shortName' | 'description' | 'spec'> &
+    Partial<CustomResource>,
+): CustomResource {
+  return {
+    module: 'onboarding',
+    status: configurationStatus,
+    selectableFields: ['.spec.deviceRef.name'],
+    ...definition,
+    columns: [
+      { name: 'Device', jsonPath: '.spec.deviceRef.name' },
+      ...(definition.columns ?? []),
+      ...READINESS,
+    ],
+  };
+}
+
+export const ONBOARDING_RESOURCES: readonly CustomResource[] = [
+  {
+    resource: networkDevices,
+    module: 'onboarding',
+    shortName: 'dev',
+    description: 'A switch to provision, watch and configure over gNMI.',
+    spec: networkDeviceSpecSchema,
+    status: networkDeviceStatusSchema,
+    selectableFields: ['.status.serialKey', '.status.maintenance.state'],
+    columns: [
+      { name: 'Phase', jsonPath: '.status.phase' },
+      { name: 'Endpoint', jsonPath: '.spec.endpoint.address' },
+      { name: 'Version', jsonPath: '.status.firmwareVersion' },
+      { name: 'Serial', jsonPath: '.status.serialNumber', priority: 1 },
+      { name: 'Ports', jsonPath: '.status.portSummary', priority: 1 },
+      ...READINESS,
+    ],
+  },
+  configuration({
+    resource: interfaces,
+    shortName: 'int',
+    description: 'A port or a loopback of a Device.',
+    spec: interfaceSpecSchema,
+    columns: [{ name: 'Interface', jsonPath: '.spec.name' }],
+  }),
+  configuration({
+    resource: bgps,
+    shortName: 'bgps',
+    description: 'The BGP speaker of a Device.',
+    spec: bgpSpecSchema,
+    columns: [{ name: 'AS', jsonPath: '.spec.asNumber' }],
+  }),
+  configuration({
+    resource: bgpPeers,
+    shortName: 'peer',
+    description: 'A BGP neighbour of a Device.',
+    spec: bgpPeerSpecSchema,
+    status: bgpPeerStatusSchema,
+    columns: [
+      { name: 'Address', jsonPath: '.spec.address' },
+      { name: 'Session', jsonPath: '.status.sessionState' },
+    ],
+  }),
+  configuration({
+    resource: certificates,
+    shortName: 'netcert',
+    description: "The certificate that a Device's boot script installs.",
+    spec: certificateSpecSchema,
+  }),
+];

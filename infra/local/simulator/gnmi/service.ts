@@ -1,0 +1,105 @@
+import { status, type UntypedServiceImplementation } from '@grpc/grpc-js';
+import { unary, type Outcome } from '../gnoi/unary.ts';
+import type { Admit } from '../gnoi/os-service.ts';
+import type { SimulatedSwitch } from '../switch/switch.ts';
+import { configurationOf, everythingOf, flawIn } from './models.ts';
+import { find, isNode, merge, remove, type Element, type Node } from './tree.ts';
+
+interface Path {
+  origin: string;
+  elem: Element[];
+}
+
+interface Update {
+  path: Path;
+  val: { json_ietf_val?: Buffer } | null;
+}
+
+interface GetRequest {
+  prefix: Path | null;
+  path: Path[];
+  encoding: string;
+}
+
+interface SetRequest {
+  prefix: Path | null;
+  delete: Path[];
+  replace: Update[];
+  update: Update[];
+}
+
+/** By the first element of a path. Only some can be set. */
+const MODULES = new Map([
+  ['system', 'openconfig-system'],
+  ['components', 'openconfig-platform'],
+  ['interfaces', 'openconfig-interfaces'],
+  ['network-instances', 'openconfig-network-instance'],
+]);
+const SETTABLE = ['interfaces', 'network-instances'];
+
+const UNSUPPORTED = {
+  code: status.UNIMPLEMENTED,
+  details: 'The path or encoding is not supported',
+};
+
+const whole = (prefix: Path | null, path: Path): Element[] => [
+  ...(prefix?.elem ?? []),
+  ...path.elem,
+];
+
+export function createGnmiService(admit: Admit): UntypedServiceImplementation {
+  return { Get: unary(admit, get), Set: unary(admit, set) };
+}
+
+function get(device: SimulatedSwitch, { prefix, path: paths, encoding }: GetRequest): Outcome {
+  const root = everythingOf(device);
+  const update = [];
+  for (const path of paths) {
+    const elements = whole(prefix, path);
+    const module = MODULES.get(elements[0]?.name ?? '');
+    if (!module || encoding !== 'JSON_IETF') return UNSUPPORTED;
+    const found = find(root, elements);
+    if (found === undefined) return { code: status.NOT_FOUND, details: 'No data at this path' };
+    const value = isNode(found)
+      ? Object.fromEntries(
+          Object.entries(found).map(([key, item]) => [
+            key.includes(':') ? key : `${module}:${key}`,
+            item,
+          ]),
+        )
+      : found;
+    update.push({ path, val: { json_ietf_val: Buffer.from(JSON.stringify(value)) } });
+  }
+  return { reply: { notification: [{ update }] } };
+}
+
+function leavesOf({ val }: Update): Node | undefined {
+  try {
+    const value: unknown = JSON.parse(String(val?.json_ietf_val));
+    return isNode(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function set(device: SimulatedSwitch, request: SetRequest): Outcome {
+  const { prefix } = request;
+  const changes = [...request.replace, ...request.update];
+  const paths = [...request.delete, ...changes.map(({ path }) => path)];
+  if (paths.some((path) => !SETTABLE.includes(whole(prefix, path)[0]?.name ?? '')))
+    return UNSUPPORTED;
+  if (device.has('set-refused')) return { code: status.ABORTED, details: 'The change was refused' };
+
+  const root = configurationOf(device);
+  for (const path of [...request.delete, ...request.replace.map((each) => each.path)])
+    remove(root, whole(prefix, path));
+  for (const change of changes) {
+    const leaves = leavesOf(change);
+    if (!leaves) return { code: status.INVALID_ARGUMENT, details: 'A value must be a JSON object' };
+    merge(root, whole(prefix, change.path), leaves);
+  }
+  const flaw = flawIn(root);
+  if (flaw) return { code: status.INVALID_ARGUMENT, details: flaw };
+  device.configure(device.has('set-ignored') ? configurationOf(device) : root);
+  return device.spendFault('drop-set-reply') ? { dropped: true } : { reply: {} };
+}

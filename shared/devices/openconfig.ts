@@ -1,0 +1,110 @@
+import { DeviceFault } from './fault.ts';
+import { isTree, leafAt, unqualified, type GnmiClient, type Tree } from './gnmi.ts';
+import { printable } from './remote-text.ts';
+
+const MAX_PORTS = 1024;
+
+export interface SystemState {
+  readonly hostname?: string;
+  readonly firmwareVersion?: string;
+  /** This and `clock` are on the switch's own clock. */
+  readonly bootTime?: string;
+  readonly clock?: string;
+}
+
+export interface Port {
+  readonly name: string;
+  readonly type?: string;
+  readonly supportedSpeedsGbps?: number[];
+  readonly transceiver?: string;
+}
+
+export interface Chassis {
+  readonly serialNumber: string;
+  readonly manufacturer?: string;
+  readonly model?: string;
+}
+
+export function textAt(tree: unknown, ...keys: string[]): string | undefined {
+  const value = leafAt(tree, ...keys);
+  return typeof value === 'string' ? printable(unqualified(value)) || undefined : undefined;
+}
+
+export function listAt(tree: unknown, ...keys: string[]): Tree[] {
+  const value = leafAt(tree, ...keys);
+  return Array.isArray(value) ? value.filter(isTree) : [];
+}
+
+function isoTime(epochMs: number): string | undefined {
+  const time = new Date(epochMs);
+  return epochMs > 0 && time.getUTCFullYear() < 10_000 ? time.toISOString() : undefined;
+}
+
+/** From a count of nanoseconds since the epoch. */
+export function timeAt(tree: unknown, ...keys: string[]): string | undefined {
+  return isoTime(Math.round(Number(leafAt(tree, ...keys)) / 1e6));
+}
+
+export async function readSystem(gnmi: GnmiClient): Promise<SystemState> {
+  const state = await gnmi.get('/system/state');
+  return {
+    hostname: textAt(state, 'hostname'),
+    firmwareVersion: textAt(state, 'software-version'),
+    bootTime: timeAt(state, 'boot-time'),
+    clock: isoTime(Date.parse(textAt(state, 'current-datetime') ?? '')),
+  };
+}
+
+async function readComponents(gnmi: GnmiClient): Promise<Tree[]> {
+  return listAt(await gnmi.get('/components'), 'component');
+}
+
+function chassisAmong(components: readonly Tree[]): Chassis {
+  const chassis = components.find(
+    (each) => textAt(each, 'state', 'type') === 'CHASSIS' && textAt(each, 'state', 'serial-no'),
+  );
+  const serialNumber = textAt(chassis, 'state', 'serial-no');
+  if (!serialNumber) {
+    throw new DeviceFault(
+      'UnexpectedReply',
+      'The switch reports no chassis with a serial number. Enable its OpenConfig models.',
+    );
+  }
+  return {
+    serialNumber,
+    manufacturer: textAt(chassis, 'state', 'mfg-name'),
+    model: textAt(chassis, 'state', 'part-no'),
+  };
+}
+
+export async function readChassis(gnmi: GnmiClient): Promise<Chassis> {
+  return chassisAmong(await readComponents(gnmi));
+}
+
+export async function readHardware(gnmi: GnmiClient): Promise<Chassis & { ports: Port[] }> {
+  const components = await readComponents(gnmi);
+  const ports = listAt(await gnmi.get('/interfaces'), 'interface')
+    .filter((each) => textAt(each, 'state', 'type') === 'ethernetCsmacd')
+    .slice(0, MAX_PORTS)
+    .map((each) => portOf(each, components));
+  return { ...chassisAmong(components), ports };
+}
+
+function portOf(port: Tree, components: readonly Tree[]): Port {
+  const [, amount, unit] =
+    /^SPEED_(\d+)([MG])B$/.exec(textAt(port, 'ethernet', 'state', 'port-speed') ?? '') ?? [];
+  const gbps = Number(amount) / (unit === 'M' ? 1000 : 1);
+  const slot = textAt(port, 'state', 'transceiver');
+  const optics = leafAt(
+    components.find((each) => slot && textAt(each, 'name') === slot),
+    'transceiver',
+    'state',
+  );
+  return {
+    name: textAt(port, 'name') ?? '',
+    type: amount && `${gbps}g`,
+    supportedSpeedsGbps: Number.isInteger(gbps) ? [gbps] : undefined,
+    transceiver:
+      textAt(optics, 'present') === 'NOT_PRESENT' ? undefined : textAt(optics, 'vendor-part'),
+  };
+}

@@ -1,0 +1,27 @@
+import type { Selection } from '../kube/client.ts';
+import type { Maintenance, NetworkDevice } from '../resources/network/device.ts';
+import type { OnboardingSettings } from './settings.ts';
+
+export const IN_MAINTENANCE: Selection = { fieldSelector: 'status.maintenance.state!=' };
+
+/** The request has been sent, or may yet be, and nobody knows its end. */
+export function isInFlight(maintenance: Maintenance | undefined): boolean {
+  return maintenance?.state === 'Claimed' || maintenance?.state === 'Sent';
+}
+
+export function bootedSince(bootTime: string | undefined, { claim }: Maintenance): boolean {
+  return Date.parse(bootTime ?? '') > Date.parse(claim?.switchTime ?? '');
+}
+
+export function isOverdue(
+  { claim }: Maintenance,
+  settings: OnboardingSettings,
+  now: Date,
+): boolean {
+  return now.getTime() >= Date.parse(claim?.at ?? '') + settings.maintenanceTimeoutSeconds * 1000;
+}
+
+/** Its key in the ledger. */
+export function reservationId({ metadata }: NetworkDevice, { id }: Maintenance): string {
+  return `${metadata.uid}.${id}`;
+}
