@@ -24,6 +24,7 @@ export default {
   // A deadline for hangs only: no test asserts on speed.
   testTimeout: 240_000,
   maxWorkers: 2,
+  testSequencer: '<rootDir>/test/support/sequencer.js',
   projects: [
     {
       ...common,
