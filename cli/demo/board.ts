@@ -1,12 +1,23 @@
+import { ROUTINE_WAIT } from '../../shared/campaigns/gates.ts';
 import { hasFailed, hasSucceeded } from '../../shared/campaigns/progress.ts';
 import { isTrue } from '../../shared/conditions/conditions.ts';
+import type { Pod } from '../../shared/kube/kinds.ts';
 import type { CiscoDevice } from '../../shared/resources/cisco-device.ts';
 import { LABEL } from '../../shared/resources/names.ts';
 import type { Rollout } from '../../shared/resources/rollout.ts';
 import type { Upgrade, UpgradePhase } from '../../shared/resources/upgrade.ts';
+import { currentDrain } from '../../shared/workloads/drain.ts';
 
 export type SwitchState =
-  'enrolling' | 'enrolled' | 'copying' | 'staged' | 'rebooting' | 'upgraded' | 'blocked' | 'failed';
+  | 'enrolling'
+  | 'enrolled'
+  | 'copying'
+  | 'staged'
+  | 'draining'
+  | 'rebooting'
+  | 'upgraded'
+  | 'blocked'
+  | 'failed';
 
 export interface Tile {
   readonly name: string;
@@ -18,6 +29,8 @@ export interface Tile {
 /** All that the demo shows of the fleet at one moment. */
 export interface Board {
   readonly tiles: readonly Tile[];
+  /** The switch of each ready replica, once the workload has Pods. */
+  readonly replicas?: readonly string[];
   readonly campaign?: {
     readonly phase: string;
     readonly message: string;
@@ -40,6 +53,7 @@ export function boardOf(
   devices: readonly CiscoDevice[],
   upgrades: readonly Upgrade[],
   rollout: Rollout | undefined,
+  pods: readonly Pod[] = [],
 ): Board {
   const tiles = devices.map((device): Tile => {
     const { name, labels } = device.metadata;
@@ -54,6 +68,7 @@ export function boardOf(
   });
   return {
     tiles: tiles.sort((a, b) => a.name.localeCompare(b.name)),
+    replicas: pods.length > 0 ? placesOf(pods) : undefined,
     campaign: rollout && {
       phase: rollout.status?.phase ?? 'Planning',
       message: rollout.status?.message ?? '',
@@ -65,11 +80,20 @@ export function boardOf(
   };
 }
 
+function placesOf(pods: readonly Pod[]): string[] {
+  return pods
+    .filter((pod) => isTrue(pod, 'Ready') && !pod.metadata.deletionTimestamp)
+    .map(({ spec }) => spec?.nodeName ?? '')
+    .sort();
+}
+
 function upgradeState(upgrade: Upgrade): SwitchState | undefined {
   const { phase = 'Pending', blocked, stagedVersion } = upgrade.status ?? {};
   if (hasFailed(upgrade)) return 'failed';
   if (hasSucceeded(upgrade)) return 'upgraded';
-  if (blocked) return 'blocked';
+  const drain = currentDrain(upgrade);
+  if (drain?.state === 'Evicting' && drain.pods.length > 0) return 'draining';
+  if (blocked && blocked.reason !== ROUTINE_WAIT.drain) return 'blocked';
   return stagedVersion && STATES[phase] !== 'rebooting' ? 'staged' : STATES[phase];
 }
 

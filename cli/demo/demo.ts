@@ -4,10 +4,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { labFleet } from '../../infra/local/lab/fleet.ts';
 import { untilAborted, withLab } from '../lab/session.ts';
-import { judge, readEvidence } from './evidence.ts';
+import { judge, judgeWorkload, readEvidence } from './evidence.ts';
 import { describeNextSteps, prepareNextSteps } from './next-steps.ts';
 import { openScreen } from './screen.ts';
 import { enrollAndUpgrade } from './tour.ts';
+import { hasRoomForWorkload } from './workload.ts';
 
 export interface DemoOptions {
   readonly once?: boolean;
@@ -31,7 +32,9 @@ export async function demo(
         const { simulatorUrl, image, deviceNamespace } = lab.description;
         await enrollAndUpgrade(lab, screen, signal);
         screen.close();
-        console.log(judge(await readEvidence(simulatorUrl), fleet, image.version));
+        const evidence = await readEvidence(simulatorUrl);
+        console.log(judge(evidence, fleet, image.version));
+        if (hasRoomForWorkload(fleet.length)) console.log(judgeWorkload(evidence));
         if (once) {
           console.log('Without --once, the lab stays up for kubectl and a campaign of your own.');
           return;

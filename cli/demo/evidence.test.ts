@@ -1,13 +1,13 @@
 import { labFleet } from '../../infra/local/lab/fleet.ts';
-import { judge, type Evidence } from './evidence.ts';
+import { judge, judgeWorkload, type Evidence } from './evidence.ts';
 
 const FLEET = labFleet(5);
 const UPGRADED = { name: 'berlin-01', up: true, version: '17.15.04.0.4112.1', reboots: 1 };
 
 function timelineOf(...entries: string[]) {
   return entries.map((entry) => {
-    const [device, event] = entry.split(' ');
-    return { device, event };
+    const [device, event, app] = entry.split(' ');
+    return { device, event, app };
   }) as Evidence['timeline'];
 }
 
@@ -32,5 +32,28 @@ describe("the demo's verdict", () => {
   it('fails when a site had two switches down', () => {
     const timeline = timelineOf('amsterdam-01 down', 'amsterdam-02 down');
     expect(() => judge({ switches: [], timeline }, FLEET, '17.15.04')).toThrow('down together');
+  });
+});
+
+describe("the verdict on the demo's workload", () => {
+  const after =
+    (...entries: string[]) =>
+    () =>
+      judgeWorkload({
+        timeline: timelineOf('a app-running 1', 'b app-running 2', 'c app-running 3', ...entries),
+      });
+
+  it('counts the moves, and the fewest replicas that ran', () => {
+    expect(after('a app-stopped 1', 'd app-running 4', 'a down', 'a up')()).toBe(
+      'Never fewer than 2 of 3 replicas were running. Moves between switches: 1.',
+    );
+  });
+
+  it('fails when a second replica was on a switch that was down', () => {
+    expect(after('a app-stopped 1', 'b down', 'b up', 'd app-running 4')).toThrow('fell to 1');
+  });
+
+  it('fails when a replica never came back', () => {
+    expect(after('a app-stopped 1')).toThrow('not all running');
   });
 });

@@ -1,9 +1,10 @@
 import type { DeviceSummary, TimelineEntry } from '../../infra/local/simulator/simulator.ts';
 import { shortVersion, type Tile } from './board.ts';
+import { WORKLOAD } from './workload.ts';
 
 export interface Evidence {
   readonly switches: readonly Pick<DeviceSummary, 'name' | 'up' | 'version' | 'reboots'>[];
-  readonly timeline: readonly Pick<TimelineEntry, 'device' | 'event'>[];
+  readonly timeline: readonly Pick<TimelineEntry, 'device' | 'event' | 'app'>[];
 }
 
 export async function readEvidence(simulatorUrl: string): Promise<Evidence> {
@@ -43,4 +44,33 @@ export function judge(
     `The simulator confirms it: ${switches.length} of ${switches.length} run ${shortVersion(version)}, each after one reboot.`,
     `Most down at one time: ${most}, and never two in one site.`,
   ].join('\n');
+}
+
+/** How many applications ran on switches that were up, after each entry from the first at which `replicas` did. */
+export function runningCounts(timeline: Evidence['timeline'], replicas: number): number[] {
+  const running = new Map<string | undefined, string>();
+  const down = new Set<string>();
+  const counts = timeline.map(({ device, event, app }) => {
+    if (event === 'app-running') running.set(app, device);
+    if (event === 'app-stopped') running.delete(app);
+    if (event === 'down') down.add(device);
+    if (event === 'up') down.delete(device);
+    return [...running.values()].filter((host) => !down.has(host)).length;
+  });
+  return counts.includes(replicas) ? counts.slice(counts.indexOf(replicas)) : [];
+}
+
+/** Sums up the switches' record of the demo's workload, or throws if its budget was broken. */
+export function judgeWorkload({ timeline }: Pick<Evidence, 'timeline'>): string {
+  const { replicas, minAvailable } = WORKLOAD;
+  const counts = runningCounts(timeline, replicas);
+  if (counts.at(-1) !== replicas)
+    throw new Error(
+      `The campaign reports success, but the ${replicas} replicas are not all running.`,
+    );
+  const fewest = Math.min(...counts);
+  if (fewest < minAvailable)
+    throw new Error(`The running replicas fell to ${fewest}, against a budget of ${minAvailable}.`);
+  const moves = timeline.filter(({ event }) => event === 'app-stopped').length;
+  return `Never fewer than ${fewest} of ${replicas} replicas were running. Moves between switches: ${moves}.`;
 }

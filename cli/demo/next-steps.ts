@@ -3,7 +3,12 @@ import { join } from 'node:path';
 import { ADMIN } from '../../infra/local/control-plane/components.ts';
 import type { Lab } from '../../infra/local/lab/lab.ts';
 import type { Image } from '../../infra/local/simulator/simulator.ts';
-import { CAMPAIGN_FILE, exampleCampaign, OWN_CAMPAIGN } from '../lab/example-campaign.ts';
+import {
+  CAMPAIGN_FILE,
+  DRAINING_CAMPAIGN_FILE,
+  exampleCampaign,
+  OWN_CAMPAIGN,
+} from '../lab/example-campaign.ts';
 
 const NEXT_VERSION = '17.18.01';
 
@@ -13,7 +18,8 @@ export async function prepareNextSteps(lab: Lab): Promise<void> {
   const response = await fetch(`${simulatorUrl}/images/${NEXT_VERSION}`);
   if (!response.ok)
     throw new Error(`The simulator has no image ${NEXT_VERSION}: ${await response.text()}`);
-  const campaign = await exampleCampaign(lab, OWN_CAMPAIGN, (await response.json()) as Image);
+  const image = (await response.json()) as Image;
+  const campaign = await exampleCampaign(lab, OWN_CAMPAIGN, image, DRAINING_CAMPAIGN_FILE);
   await writeFile(join(lab.dir, CAMPAIGN_FILE), campaign);
   await mkdir(join(lab.dir, 'bin'));
   await symlink(kubectl, join(lab.dir, 'bin', 'kubectl'));
@@ -30,7 +36,7 @@ The lab stays up until Ctrl-C, which removes it. In another terminal:
     kubectl config set-context --current --namespace ${namespace}
     kubectl get nodes,ciscodevices
 
-Plan your own campaign, to ${NEXT_VERSION}, from a filled-in examples/${CAMPAIGN_FILE}:
+Plan your own campaign, to ${NEXT_VERSION}, from a filled-in examples/${DRAINING_CAMPAIGN_FILE}:
 
     kubectl apply -f "$LAB/${CAMPAIGN_FILE}"
     kubectl wait ${rollout} --for condition=Planned

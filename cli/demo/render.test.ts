@@ -34,6 +34,19 @@ describe('the live view', () => {
 `);
   });
 
+  it('shows where the replicas are ready', () => {
+    const board = {
+      ...boardWith(['upgraded', 'draining', 'staged']),
+      replicas: ['amsterdam-01', 'chicago-01'],
+    };
+    expect(renderBoard(board, withoutColour)).toMatch(
+      /Replicas {2}█{24}░{12} {2}2\/3 [^]*01 ✓ 17.15.04 ● +01 → draining +01 ◆ staged ●/,
+    );
+    expect(describeChanges({ ...board, replicas: [] }, board)).toEqual([
+      'Replicas ready on: amsterdam-01, chicago-01',
+    ]);
+  });
+
   it('adds nothing but colour in colour', () => {
     const coloured = renderBoard(EVERY_STATE, withColour);
     expect(coloured).toContain('\u001b[33m01 ↻ rebooting');
@@ -43,7 +56,7 @@ describe('the live view', () => {
   it('fits 80 by 24 with the largest fleet and a long, unruly message', () => {
     const message = 'a\n\u001b[2J'.repeat(100);
     const board = boardWith(Array(48).fill('rebooting'), { ...CAMPAIGN, message });
-    const lines = renderBoard(board, withoutColour).split('\n');
+    const lines = renderBoard({ ...board, replicas: [] }, withoutColour).split('\n');
     expect(lines.length).toBeLessThan(24);
     expect(lines.filter((line) => line.length >= 80 || line.includes('\u001b'))).toEqual([]);
   });

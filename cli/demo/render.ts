@@ -1,5 +1,6 @@
 import { styleText } from 'node:util';
 import type { Board, SwitchState, Tile } from './board.ts';
+import { WORKLOAD } from './workload.ts';
 
 type Style = Parameters<typeof styleText>[0];
 export type Paint = (style: Style, text: string) => string;
@@ -11,6 +12,7 @@ const INDENT = '  ';
 const WIDTH = 76;
 const COLUMN = WIDTH / 4;
 const BAR = 36;
+const REPLICA = '●';
 
 /** Each state has a mark and a word of its own, so that colour only repeats them. */
 const LOOKS: Record<SwitchState, { mark: string; style: Style }> = {
@@ -18,15 +20,16 @@ const LOOKS: Record<SwitchState, { mark: string; style: Style }> = {
   enrolled: { mark: '○', style: 'reset' },
   copying: { mark: '↓', style: 'cyan' },
   staged: { mark: '◆', style: 'blue' },
+  draining: { mark: '→', style: 'cyan' },
   rebooting: { mark: '↻', style: 'yellow' },
   upgraded: { mark: '✓', style: 'green' },
   blocked: { mark: '!', style: 'magenta' },
   failed: { mark: '✗', style: 'red' },
 };
 
-/** The live view, within 80 columns: two bars, a column for each site, and the campaign's status. */
+/** The live view, within 80 columns: the bars, a column for each site, and the campaign's status. */
 export function renderBoard(board: Board, paint: Paint): string {
-  const { tiles, campaign } = board;
+  const { tiles, campaign, replicas } = board;
   const enrolled = tiles.filter(({ state, version }) => state !== 'enrolling' && version).length;
   const upgraded = tiles.filter(({ state }) => state === 'upgraded').length;
   const goal = campaign ? `  to ${campaign.version}` : '';
@@ -34,6 +37,11 @@ export function renderBoard(board: Board, paint: Paint): string {
     '',
     `Enrolled  ${bar(enrolled, tiles.length, paint)}`,
     `Upgraded  ${bar(upgraded, tiles.length, paint)}${goal}`,
+    ...(replicas
+      ? [
+          `Replicas  ${bar(replicas.length, WORKLOAD.replicas, paint)}  ready on ${REPLICA}, ${WORKLOAD.minAvailable} needed`,
+        ]
+      : []),
     '',
     ...siteColumns(board, paint),
     '',
@@ -44,12 +52,12 @@ export function renderBoard(board: Board, paint: Paint): string {
 }
 
 function bar(done: number, total: number, paint: Paint): string {
-  const filled = total && Math.floor((BAR * done) / total);
+  const filled = total && Math.min(BAR, Math.floor((BAR * done) / total));
   const count = `${String(done).padStart(String(total).length)}/${total}`;
   return `${paint('green', '█'.repeat(filled))}${paint('dim', '░'.repeat(BAR - filled))}  ${count}`;
 }
 
-function siteColumns({ tiles, campaign }: Board, paint: Paint): string[] {
+function siteColumns({ tiles, campaign, replicas = [] }: Board, paint: Paint): string[] {
   const cell = (style: Style, text: string): string => {
     const shown = clip(text, COLUMN - 1);
     return paint(style, shown) + ' '.repeat(COLUMN - shown.length);
@@ -61,7 +69,12 @@ function siteColumns({ tiles, campaign }: Board, paint: Paint): string[] {
     return [
       cell('bold', site),
       cell('dim', budget ? `${down} down, ${budget} allowed` : ''),
-      ...members.map((tile) => cell(LOOKS[tile.state].style, label(tile))),
+      ...members.map((tile) =>
+        cell(
+          LOOKS[tile.state].style,
+          label(tile) + (replicas.includes(tile.name) ? ` ${REPLICA}` : ''),
+        ),
+      ),
     ];
   });
   const height = Math.max(0, ...columns.map((column) => column.length));
@@ -89,7 +102,9 @@ export function describeChanges(before: Board, after: Board): string[] {
       const detail = { enrolled: `, running ${version}`, upgraded: ` to ${version}` };
       return `${name} ${state}${state === 'enrolled' || state === 'upgraded' ? detail[state] : ''}`;
     });
-  const { campaign } = after;
+  const { campaign, replicas = [] } = after;
+  if (replicas.join() !== (before.replicas ?? []).join())
+    lines.push(`Replicas ready on: ${replicas.join(', ')}`);
   if (campaign && campaign.phase !== before.campaign?.phase)
     lines.push(`Campaign: ${campaign.phase}. ${campaign.message}`.trimEnd());
   return lines;

@@ -3,13 +3,15 @@ import { ADMIN } from '../../infra/local/control-plane/components.ts';
 import { kubectl } from '../../infra/local/control-plane/kubectl.ts';
 import { applyObjects } from '../../infra/local/lab/deploy.ts';
 import type { Lab } from '../../infra/local/lab/lab.ts';
+import { pods } from '../../shared/kube/kinds.ts';
 import { Mirror } from '../../shared/kube/mirror.ts';
 import { devices, rollouts, upgrades } from '../../shared/resources/kinds.ts';
 import type { Rollout } from '../../shared/resources/rollout.ts';
 import { awaitEnrollment } from '../lab/enrollment.ts';
-import { exampleCampaign } from '../lab/example-campaign.ts';
+import { DRAINING_CAMPAIGN_FILE, exampleCampaign } from '../lab/example-campaign.ts';
 import { boardOf, shortVersion } from './board.ts';
 import type { Screen } from './screen.ts';
+import { deployWorkload, hasRoomForWorkload, WORKLOAD } from './workload.ts';
 
 const CAMPAIGN = 'demo';
 const STALLED_MS = 120_000;
@@ -35,8 +37,15 @@ export async function enrollAndUpgrade(
   );
   if (block) throw new Error(block);
 
+  if (hasRoomForWorkload(fleet.length)) {
+    screen.step(
+      `Deploying ${WORKLOAD.replicas} replicas across the sites, of which ${WORKLOAD.minAvailable} must stay up`,
+    );
+    await deployWorkload(lab, signal);
+  }
+
   screen.step(`Applying a campaign for ${shortVersion(image.version)}`);
-  const input = await exampleCampaign(lab, CAMPAIGN, image);
+  const input = await exampleCampaign(lab, CAMPAIGN, image, DRAINING_CAMPAIGN_FILE);
   await kubectl(lab.plane, ['apply', '-f', '-'], { input });
   const { status } = await untilPhase('AwaitingApproval', currentRollout, signal);
 
@@ -46,7 +55,7 @@ export async function enrollAndUpgrade(
   const key = { namespace, name: CAMPAIGN };
   await lab.plane.client.patch(rollouts, key, { spec: { approval } }, { type: 'merge' });
 
-  screen.step('Upgrading the canary, then one switch per site at a time');
+  screen.step('Draining and upgrading the canary, then one switch per site at a time');
   await untilPhase('Succeeded', currentRollout, signal);
 }
 
@@ -61,13 +70,17 @@ async function showFleet(
   const options = {
     selection: { namespace },
     onChange(): void {
-      screen.show(boardOf(fleet.values(), steps.values(), currentRollout()));
+      screen.show(boardOf(fleet.values(), steps.values(), currentRollout(), replicas.values()));
     },
   };
   const fleet = new Mirror(client, devices, options);
   const steps = new Mirror(client, upgrades, options);
   const campaigns = new Mirror(client, rollouts, options);
-  await Promise.all([fleet, steps, campaigns].map((mirror) => mirror.start(signal)));
+  const replicas = new Mirror(client, pods, {
+    ...options,
+    selection: { namespace: description.appNamespace },
+  });
+  await Promise.all([fleet, steps, campaigns, replicas].map((mirror) => mirror.start(signal)));
   return currentRollout;
 }
 

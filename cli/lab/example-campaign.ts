@@ -6,10 +6,16 @@ import type { Image } from '../../infra/local/simulator/simulator.ts';
 import { PACKAGE_ROOT } from '../../shared/package/root.ts';
 
 export const CAMPAIGN_FILE = 'campaign.yaml';
+export const DRAINING_CAMPAIGN_FILE = 'campaigns/drain.yaml';
 export const OWN_CAMPAIGN = 'my-upgrade';
 
-/** examples/campaign.yaml, with its placeholders filled in for this lab. */
-export async function exampleCampaign(lab: Lab, name: string, image: Image): Promise<string> {
+/** A campaign from examples/, with its placeholders filled in for this lab. */
+export async function exampleCampaign(
+  lab: Lab,
+  name: string,
+  image: Image,
+  file = CAMPAIGN_FILE,
+): Promise<string> {
   const values: Record<string, string> = {
     NAME: name,
     NAMESPACE: lab.description.deviceNamespace,
@@ -19,6 +25,6 @@ export async function exampleCampaign(lab: Lab, name: string, image: Image): Pro
     IMAGE_URL: image.url,
     IMAGE_SHA256: image.sha256,
   };
-  const template = await readFile(join(PACKAGE_ROOT, 'examples', CAMPAIGN_FILE), 'utf8');
+  const template = await readFile(join(PACKAGE_ROOT, 'examples', file), 'utf8');
   return template.replace(/\$\{(\w+)\}/g, (placeholder, key: string) => values[key] ?? placeholder);
 }
