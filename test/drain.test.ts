@@ -55,11 +55,16 @@ beforeAll(async () => {
 });
 
 /** A drain whose one evicted Pod the switch does not give up. */
-async function stuckDrain(name: string) {
+async function stuckDrain(name: string, { unsavedAtFirst = false } = {}) {
   const site = new DrainedSite(bench, name);
   await site.deploy(1);
-  await site.inject('app:uninstall:ignored');
+  await site.inject('app:uninstall:ignored', ...(unsavedAtFirst ? ['unsaved-config'] : []));
   await site.drain();
+  if (unsavedAtFirst) {
+    await site.untilBlocked('UnsavedConfiguration');
+    expect(await site.terminating()).toBe(0);
+    await site.inject('app:uninstall:ignored');
+  }
   await site.until({ managerDrain: { reason: 'AwaitingRemoval' } });
   expect(await site.marks()).toEqual(ALL_MARKS);
   return site;
@@ -182,8 +187,8 @@ const SCENARIOS: Record<string, () => Promise<unknown>> = {
     await site.untilUpgraded(1);
   },
 
-  async 'a cancel restores the Node, and forces nothing'() {
-    const site = await stuckDrain('cancelled');
+  async 'nothing is evicted for a reboot that is blocked, and a cancel restores the Node'() {
+    const site = await stuckDrain('cancelled', { unsavedAtFirst: true });
     await bench.control(site.name, { cancel: true });
     await site.untilPhase('Cancelled');
     expect(await site.marks()).toEqual([]);
