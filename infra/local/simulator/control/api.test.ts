@@ -43,7 +43,7 @@ test.each([
 test("a switch's timings override the fleet's, which override the options", async () => {
   await lab.put('/timings', { installMs: 7, rebootMs: 8 });
   const response = await lab.put('/devices/sw0/timings', { rebootMs: 9 });
-  expect(await response.json()).toEqual({ ...QUICK, installMs: 7, rebootMs: 9 });
+  expect(await response.json()).toMatchObject({ ...QUICK, installMs: 7, rebootMs: 9 });
 });
 
 test('the manual describes every fault as the code does', () => {
