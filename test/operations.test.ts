@@ -253,15 +253,11 @@ describe('qualify', () => {
     cli.start(['qualify', '--kubeconfig', bench.lab.plane.kubeconfig, ...args]).ended;
   const inventory = () => bench.kubectl('get', 'nodes,namespaces,clusterroles', '-o', 'name');
 
-  it('refuses a cluster that is not named, or not confirmed', async () => {
+  it('refuses a cluster that is not named', async () => {
     const env = { ...process.env, KUBECONFIG: bench.lab.plane.kubeconfig };
     expect(await cli.start(['qualify', '--disposable'], { env }).ended).toMatchObject({
       code: 1,
       stderr: expect.stringContaining("'--kubeconfig <file>' not specified"),
-    });
-    expect(await qualify()).toMatchObject({
-      code: 1,
-      stderr: expect.stringMatching(/^error: Qualifying https:.* add --disposable/),
     });
   });
 
@@ -271,7 +267,7 @@ describe('qualify', () => {
     const state = async () => [await inventory(), await bench.timeline(), await ledger()];
     const before = await state();
 
-    const { code, stdout, stderr } = await qualify('--disposable', '--json');
+    const { code, stdout, stderr } = await qualify('--json');
     expect(stdout || stderr).toMatch(/^\{/);
     const { checks } = JSON.parse(stdout) as { checks: { status: string }[] };
     expect(checks.filter(({ status }) => status === 'fail')).toMatchObject([

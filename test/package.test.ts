@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
 import { findPrograms } from '../infra/local/programs/find-programs.ts';
 import { PACKAGE_ROOT } from '../shared/package/root.ts';
@@ -65,9 +65,9 @@ test('kubectl switchyard synth writes the manifests, and none without an image',
   });
   expect(readdirSync(at('dist'))).toHaveLength(2);
 
-  const shipped = at('node_modules', 'switchyard', 'switchyard.yaml');
-  const { code, stdout } = await run(kubectl, 'switchyard', 'synth', '--config', shipped);
-  expect(code).toBe(0);
+  await rm(at('switchyard.yaml'));
+  const { code, stdout, stderr } = await run(kubectl, 'switchyard', 'synth');
+  expect([code, stderr]).toEqual([0, expect.stringContaining('Copy it, and set its image')]);
   expect(stdout).toMatch(/^dist\/0000-crds\.k8s\.yaml\n/);
   const files = readdirSync(at('dist')).map((name) => `dist/${name}`);
   expect(files.sort()).toEqual([...stdout.trim().split('\n'), 'dist/mine.yaml']);

@@ -10,6 +10,15 @@ const KINDS = [
   'validatingadmissionpolicies,validatingadmissionpolicybindings',
 ].join();
 
+test('qualify refuses a cluster that is not confirmed as disposable', async () => {
+  expect(
+    await cli.start(['qualify', '--kubeconfig', cluster.plane.kubeconfig]).ended,
+  ).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/^error: Qualifying https:.* add --disposable/),
+  });
+});
+
 test('qualify passes on a bare cluster, and removes what it and a killed run made', async () => {
   const args = ['qualify', '--kubeconfig', cluster.plane.kubeconfig, '--disposable'];
   const inventory = () => cluster.kubectl(['get', '-A', KINDS, '-o', 'name']);

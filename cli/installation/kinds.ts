@@ -3,7 +3,8 @@ import { clusterScoped, namespaced } from '../../shared/kube/kinds.ts';
 import type { KubeObject, Resource } from '../../shared/kube/objects.ts';
 
 /** As far as its environment. */
-interface Service extends KubeObject {
+export interface Service extends KubeObject {
+  status?: { conditions?: { type: string; status: string; reason?: string }[] };
   spec: {
     template: {
       spec: { containers: { image: string; env?: { name: string; value?: string }[] }[] };

@@ -1,5 +1,5 @@
 import { parseConfig } from '../../infra/charts/config/load.ts';
-import { judgeComponent } from './knative.ts';
+import { judgeComponent, judgeRoutes } from './knative.ts';
 import { judgeIdentities } from './ownership.ts';
 import { judgeVersion } from './platform.ts';
 
@@ -51,4 +51,13 @@ test.each([
   }));
   const component = { namespace: 'home', deployments: ['a', 'b'], fix: 'Install it.' };
   expect(judgeComponent('Serving', component, found)).toMatchObject({ status, detail });
+});
+
+it.each([
+  ['pass', 'True', undefined],
+  ['fail', 'Unknown', 'IngressNotConfigured'],
+  ['unknown', 'Unknown', 'RevisionMissing'],
+])('gives the networking layer a %s when a route is %s, for %s', (verdict, status, reason) => {
+  const conditions = [{ type: 'RoutesReady', status, reason }];
+  expect(judgeRoutes([{ status: { conditions } }]).status).toBe(verdict);
 });

@@ -1,14 +1,14 @@
 import { BROKER_CLASS_ANNOTATION, DEFAULT_CHANNEL } from '../../infra/charts/broker.ts';
 import type { BrokerClass } from '../../infra/charts/config/deployment.ts';
 import { STAND_IN_LABEL } from '../../infra/local/runner/install.ts';
-import { listSome } from '../../shared/conditions/conditions.ts';
+import { findCondition, listSome } from '../../shared/conditions/conditions.ts';
 import type { KubeClient } from '../../shared/kube/client.ts';
 import { configMaps, namespaces } from '../../shared/kube/kinds.ts';
 import type { KubeObject } from '../../shared/kube/objects.ts';
 import type { Settings } from '../../shared/runtime/settings.ts';
 import { listAll, OURS } from '../installation/find.ts';
-import { brokers, deployments } from '../installation/kinds.ts';
-import { fail, pass, type Checks, type Result } from './result.ts';
+import { brokers, deployments, services, type Service } from '../installation/kinds.ts';
+import { fail, pass, unknown, type Checks, type Result } from './result.ts';
 
 const SERVING = 'knative-serving';
 const EVENTING = 'knative-eventing';
@@ -74,6 +74,18 @@ export function judgeComponent(
   return pass(`${[title, version].join(' ').trim()} is running.`);
 }
 
+/** Every gateway is installed differently, so only a route shows that there is one. */
+export function judgeRoutes(ours: readonly Pick<Service, 'status'>[]): Result {
+  const fix = 'Install a networking layer, and name it as ingress-class in config-network.';
+  const routes = ours.flatMap((service) => findCondition(service, 'RoutesReady') ?? []);
+  if (routes.some(({ status }) => status === 'True'))
+    return pass('Knative routes to the functions.');
+  const stuck = routes.find(({ reason }) => reason?.startsWith('Ingress'));
+  return stuck
+    ? fail(`No function has a route: ${stuck.reason ?? ''}.`, fix)
+    : unknown('No function has been routed yet.', `Run this again after installing. ${fix}`);
+}
+
 async function installedBrokerClass(client: KubeClient): Promise<string | undefined> {
   const [broker] = await listAll(client, brokers, OURS);
   return broker?.metadata.annotations?.[BROKER_CLASS_ANNOTATION];
@@ -105,13 +117,18 @@ export function knativeChecks(
 
   return {
     'Knative Serving': () => check('Serving', SERVING_CORE),
+    'Networking layer': async () =>
+      (await isStandIn(client))
+        ? pass("The lab's runner routes.")
+        : judgeRoutes(await listAll(client, services, OURS)),
     'Knative Eventing': () => check('Eventing', EVENTING_CORE),
     'Broker class': checkBroker,
     ...(!providerTaint && { 'Affinity flag': () => checkAffinityFlag(client) }),
   };
 }
 
-async function isStandIn(client: KubeClient): Promise<boolean> {
+/** Whether the cluster is a lab. */
+export async function isStandIn(client: KubeClient): Promise<boolean> {
   return !!(await client.get(namespaces, { name: SERVING }))?.metadata.labels?.[STAND_IN_LABEL];
 }
 

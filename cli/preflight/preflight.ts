@@ -1,6 +1,6 @@
 import { getBorderCharacters, table } from 'table';
 import type { Installation } from '../../infra/charts/config/installation.ts';
-import { DEFAULT_CONFIG_FILE, loadInstallation } from '../../infra/charts/config/load.ts';
+import { configFileOr, loadInstallation } from '../../infra/charts/config/load.ts';
 import { KubeClient } from '../../shared/kube/client.ts';
 import { hasStatus } from '../../shared/kube/errors.ts';
 import { kubeconfigConnection } from '../../shared/kube/kubeconfig.ts';
@@ -65,7 +65,7 @@ async function installationChecks(client: KubeClient, named?: Installation): Pro
   };
   const [policy] = (await findPolicies(client, OURS).catch(orNothing)) ?? [];
   const deployed = policy && (await readDeployed(client, policy).catch(orNothing));
-  const source = named ?? deployed ?? loadInstallation(DEFAULT_CONFIG_FILE);
+  const source = named ?? deployed ?? loadInstallation(configFileOr(undefined));
   const { settings } = source;
   return {
     ...knativeChecks(client, settings, 'config' in source ? source.config.broker.class : undefined),

@@ -1,6 +1,5 @@
-import { DEFAULT_CONFIG_FILE, loadInstallation } from '../../infra/charts/config/load.ts';
+import { configFileOr, loadInstallation } from '../../infra/charts/config/load.ts';
 import type { KubeClient } from '../../shared/kube/client.ts';
-import type { ConfigMap } from '../../shared/kube/kinds.ts';
 import { formatKey } from '../../shared/kube/objects.ts';
 import type { Settings } from '../../shared/runtime/settings.ts';
 import { connectionTo } from '../cluster.ts';
@@ -8,6 +7,7 @@ import { confirm } from '../confirm.ts';
 import { findPolicies, readDeployed } from '../installation/find.ts';
 import type { InstallationOptions } from '../installation/options.ts';
 import { review } from '../installation/reviews.ts';
+import { isStandIn } from '../preflight/knative.ts';
 import { judgeVersion } from '../preflight/platform.ts';
 import type { Report } from '../preflight/preflight.ts';
 import { fail, pass, unknown, type Result } from '../preflight/result.ts';
@@ -34,14 +34,15 @@ const DRAIN_UNCHECKED = unknown(
 /** Proves admission and scheduling on a cluster, and leaves it as it was, even when interrupted. */
 export async function qualify(options: QualifyOptions, signal: AbortSignal): Promise<Report> {
   const connection = await connectionTo(options);
-  if (!options.disposable) await confirmDisposable(connection.server);
   const actors = new Actors(connection);
   try {
+    if (!options.disposable && !(await isStandIn(actors.admin)))
+      await confirmDisposable(connection.server);
     await requireFitness(actors.admin);
     const installed = await installedSettings(actors.admin);
     if (installed) return await runChecks(new Stage(actors, installed, signal));
 
-    const installation = loadInstallation(options.config ?? DEFAULT_CONFIG_FILE);
+    const installation = loadInstallation(configFileOr(options.config));
     const settings = { ...installation.settings, drainNamespaces: [SCRATCH] };
     try {
       console.error('Installing the CRDs, roles and admission for the length of the run');
@@ -76,11 +77,13 @@ async function requireFitness(client: KubeClient): Promise<void> {
 
 /** Undefined if there is no installation, or only what a killed run left. */
 async function installedSettings(client: KubeClient): Promise<Settings | undefined> {
-  const isReal = ({ metadata }: ConfigMap): boolean => !metadata.labels?.[MARK];
-  const policy = (await findPolicies(client)).find(isReal);
-  if (!policy) return undefined;
-  const deployed = await readDeployed(client, policy);
+  const policies = await findPolicies(client);
+  // Manifests that were applied over a killed run's keep its mark, but a run deploys no function.
+  const found = await Promise.all(policies.map((each) => readDeployed(client, each)));
+  const deployed = found.find(Boolean);
   if (deployed) return deployed.settings;
+  const policy = policies.find(({ metadata }) => !metadata.labels?.[MARK]);
+  if (!policy) return undefined;
   throw new Error(
     `${formatKey(policy.metadata)} is the policy of another controller, or of a partial installation. Run switchyard preflight, or use another cluster.`,
   );

@@ -52,5 +52,10 @@ export function deliveryEnv(config: Config, definition: FunctionDefinition): k8s
   const subscribers = config.subscriptions.map((each) => [each.name, subscriberOf(each)] as const);
   // Kubernetes would expand $(NAME) in a URL.
   const value = JSON.stringify(Object.fromEntries(subscribers)).split('$').join('$$');
-  return [{ name: SUBSCRIBERS_VARIABLE, value }];
+  // Half of the pool may resolve names, and each subscriber's can hold a thread.
+  const threads = String(4 + 2 * subscribers.length);
+  return [
+    { name: SUBSCRIBERS_VARIABLE, value },
+    { name: 'UV_THREADPOOL_SIZE', value: threads },
+  ];
 }

@@ -26,7 +26,7 @@ describe('by default', () => {
   const { all, one, scale, bridge } = synth({ deviceNamespaces: ['east', 'west'] });
 
   it('keeps what a campaign drives warm through a reboot and a soak', () => {
-    for (const name of ['campaign', 'ledger', 'upgrade-step', 'record'])
+    for (const name of ['campaign', 'ledger', 'upgrade-step', 'record', 'projection'])
       expect([name, ...scale(name)]).toEqual([name, '0', '1', '900s']);
     expect(scale('audit')).toEqual(['0', '1', '60s']);
   });

@@ -1,12 +1,22 @@
 import { App } from 'cdk8s';
+import { LABEL } from '../../shared/resources/names.ts';
 import { compileFilters } from '../local/runner/eventing/filters.ts';
 import { parseConfig } from './config/load.ts';
 import { filtersOf, SubscriptionChart } from './subscriptions.ts';
 import { WorkloadChart } from './workloads.ts';
 
 const url = 'https://hooks.example.com/a';
+const topology = { policy: { requiredTopologyKeys: [LABEL.region, LABEL.zone, LABEL.site] } };
 const installationWith = (...subscriptions: object[]) =>
-  parseConfig({ subscriptions: subscriptions.map((each) => ({ name: 'a', ...each })) }, 'the test');
+  parseConfig(
+    { topology, subscriptions: subscriptions.map((each) => ({ name: 'a', ...each })) },
+    'the test',
+  );
+
+it('refuses a filter by site under a policy that requires none', () => {
+  const subscriptions = [{ name: 'a', url, sites: ['berlin'] }];
+  expect(() => parseConfig({ subscriptions }, 'the test')).toThrow(/\[0\]\.sites: needs topology/);
+});
 
 describe('synth refuses', () => {
   it.each([

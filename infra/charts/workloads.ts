@@ -95,6 +95,8 @@ export class WorkloadChart extends Chart {
       const annotations = {
         'autoscaling.knative.dev/min-scale': String(scale.minScale),
         'autoscaling.knative.dev/max-scale': String(scale.maxScale),
+        // Keeps the activator in the path, which the NetworkPolicies always let in.
+        'autoscaling.knative.dev/target-burst-capacity': '-1',
         'autoscaling.knative.dev/scale-down-delay': `${scale.scaleDownDelaySeconds}s`,
       };
       // Knative takes an affinity only behind a flag, which is asked for only when the taint is off.

@@ -1,13 +1,13 @@
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { switchyardApp } from './app.ts';
-import { DEFAULT_CONFIG_FILE, parseDeployment, readConfigFile } from './config/load.ts';
+import { configFileOr, parseDeployment, readConfigFile } from './config/load.ts';
 
 const CHART_FILE = /^\d{4}-[a-z-]+\.k8s\.yaml$/;
 
 /** Synthesizes a configuration file, and returns the paths written. A wrong file changes nothing. */
 export function writeManifests(configFile: string | undefined, dir: string): string[] {
-  const source = configFile || DEFAULT_CONFIG_FILE;
+  const source = configFileOr(configFile);
   const app = switchyardApp(parseDeployment(readConfigFile(source), source), dir);
   const charts = (): string[] =>
     readdirSync(dir)

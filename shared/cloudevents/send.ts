@@ -1,6 +1,7 @@
 import { type CloudEventV1, HTTP, type Message } from 'cloudevents';
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
+import { sharedLookup } from './shared-lookup.ts';
 
 export interface SendOptions {
   /** For the whole exchange. Defaults to 30 s. */
@@ -14,7 +15,7 @@ const QUOTED_BODY_LENGTH = 200;
 /** Refusals that time, or a change to the sink or its policy, may lift. */
 const PASSING_REFUSALS = [401, 403, 404, 408, 409, 425, 429];
 
-const KEEP_ALIVE = { keepAlive: true, timeout: 60_000 };
+const KEEP_ALIVE = { keepAlive: true, timeout: 60_000, lookup: sharedLookup() };
 const httpAgent = new http.Agent(KEEP_ALIVE);
 const httpsAgent = new https.Agent(KEEP_ALIVE);
 

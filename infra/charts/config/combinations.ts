@@ -1,5 +1,6 @@
 import { FUNCTIONS } from '../../../functions/index.ts';
 import { deadLetterRecord } from '../../../shared/dead-letters/record.ts';
+import { LABEL } from '../../../shared/resources/names.ts';
 import type { Settings } from '../../../shared/runtime/settings.ts';
 import type { Installation } from './installation.ts';
 import { unknownTypes } from './subscriptions.ts';
@@ -23,6 +24,7 @@ export function invalidCombinations(installation: Installation): string[] {
     ...sharedNames(settings),
     ...takenNames(settings),
     ...unknownTypes(installation.config.subscriptions, settings),
+    ...siteFilterProblems(installation),
     ...drainProblems(installation),
   ];
 }
@@ -124,6 +126,16 @@ function takenNames(settings: Settings): string[] {
       return owner ? `${key}: "${name}" is ${owner}; choose another name` : [];
     });
   return [...taken(accounts, accountOwners), ...taken(configMaps, configMapOwners)];
+}
+
+/** An upgrade records only the required keys, so its facts would otherwise match no site. */
+function siteFilterProblems({ config, policy }: Installation): string[] {
+  if (policy.requiredTopologyKeys.includes(LABEL.site)) return [];
+  return config.subscriptions.flatMap(({ sites }, index) =>
+    sites
+      ? `subscriptions[${index}].sites: needs ${LABEL.site} in topology.policy.requiredTopologyKeys; add it, or filter by namespace or campaign`
+      : [],
+  );
 }
 
 function drainProblems({ policy: { workloadDrain: drain }, settings }: Installation): string[] {

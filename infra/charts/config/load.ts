@@ -1,5 +1,8 @@
 import { distance } from 'fastest-levenshtein';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { z } from 'zod';
+import { PACKAGE_ROOT } from '../../../shared/package/root.ts';
 import { describeIssues } from '../../../shared/validation/issues.ts';
 import { invalidCombinations } from './combinations.ts';
 import { resolveInstallation, type Installation } from './installation.ts';
@@ -16,6 +19,16 @@ const LOCAL_IMAGE = 'dev.local/switchyard:dev';
 /** Top-level keys of Cisco Virtual Kubelet's Helm values that mean nothing here. */
 const HELM_ONLY_KEYS = ['aggregator', 'controller', 'rbac', 'serviceAccount'];
 const HELM_NAME_KEYS = ['nameOverride', 'fullnameOverride'];
+
+/** The named file, else that of the current folder, else the one that comes with the package. */
+export function configFileOr(named: string | undefined): string {
+  if (named || existsSync(DEFAULT_CONFIG_FILE)) return named || DEFAULT_CONFIG_FILE;
+  const shipped = join(PACKAGE_ROOT, DEFAULT_CONFIG_FILE);
+  console.error(
+    `There is no ${DEFAULT_CONFIG_FILE} here, so ${shipped} is used. Copy it, and set its image.`,
+  );
+  return shipped;
+}
 
 /** The YAML of a configuration file, unchecked. */
 export function readConfigFile(path: string): unknown {

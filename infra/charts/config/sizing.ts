@@ -1,3 +1,4 @@
+import { facetExtension } from '../../../events/catalog/hints.ts';
 import { FUNCTIONS } from '../../../functions/index.ts';
 import type { FunctionDefinition } from '../../../shared/runtime/definition.ts';
 import type { Settings } from '../../../shared/runtime/settings.ts';
@@ -40,7 +41,12 @@ export function resourcesOf(installation: Installation, name: string): Resources
 }
 
 function isDrivenByCampaigns(definition: FunctionDefinition, settings: Settings): boolean {
-  return definition.subscriptions(settings).some((each) => CAMPAIGN_EVENTS.test(each.typePrefix));
+  return definition
+    .subscriptions(settings)
+    .some(
+      ({ typePrefix, anyOf }) =>
+        CAMPAIGN_EVENTS.test(typePrefix) || anyOf.includes(facetExtension('lock')),
+    );
 }
 
 export function scaleOf(installation: Installation, definition: FunctionDefinition): Scale {
