@@ -51,7 +51,10 @@ export function parseManifests(text: string, source: string): Manifest[] {
     const [error] = document.errors;
     if (error) {
       const what = error.code.toLowerCase().replaceAll('_', ' ');
-      throw broken(error.pos[0], `broken YAML (${what}). Check its indentation and quotes`);
+      throw broken(
+        error.pos[0],
+        `broken YAML (${what}). Check its indentation and quotes, and for a Markdown fence or a no-break space`,
+      );
     }
     const start = document.contents?.range[0] ?? 0;
     let value: unknown;

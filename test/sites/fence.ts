@@ -93,4 +93,12 @@ export function fenceCases(rig: Rig) {
       await events.stop();
     },
   );
+
+  test.concurrent("a rollout's fixed annotations leave room for a profile's marks", async () => {
+    const canaries = [{ name: 'c9300', devices: ['absent'] }];
+    await rig.lab.apply(await rig.lab.rolloutManifest('delivered', [], { canaries }));
+    const annotate = (pair: string) => rig.lab.kubectl('annotate', 'xerollout', 'delivered', pair);
+    await expect(annotate('projectsveltos.io/hash=new')).resolves.toContain('annotated');
+    await expect(annotate('projectsveltos.io/other=new')).rejects.toThrow('are fixed');
+  });
 }

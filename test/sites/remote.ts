@@ -49,7 +49,10 @@ export function remoteCases(rig: Rig) {
       await eventually(() => expect(served.count).toBeGreaterThan(count + 1));
       expect((await profile.reaches('Provisioned', /./, 'rome')).status).toEqual(before.status);
 
-      served.status = 503;
+      const { body } = served;
+      served.body = '';
+      await profile.reaches('FetchFailed', /is empty/, 'rome');
+      Object.assign(served, { status: 503, body });
       const failed = await profile.reaches('FetchFailed', /all\.yaml.*503/, 'rome');
       expect(JSON.stringify(failed.status)).not.toMatch(/hush|sesame/);
       const extra = await it.source('extra', yamlOf(it.item('extra')));
