@@ -9,6 +9,8 @@ import {
 } from '../../shared/kube/objects.ts';
 import type { Renewal, SiteCluster, TokenTerm } from '../../shared/resources/sites/cluster.ts';
 import { bundles, groups } from '../../shared/resources/sites/kinds.ts';
+import { converge } from '../../shared/runtime/converge.ts';
+import { create, update } from '../../shared/runtime/writes.ts';
 import {
   agentSecret,
   claimsOf,
@@ -97,14 +99,18 @@ export async function renewPull(
   return { term };
 }
 
-async function put<T extends KubeObject & { spec: object }>(
+/** The agent may report on the last token at this very moment, which is no failure to renew. */
+function put<T extends KubeObject & { spec: object }>(
   hub: KubeClient,
   resource: Resource<T>,
   draft: Draft<T> & Pick<T, 'spec'>,
 ): Promise<void> {
-  const current = await hub.get(resource, draft.metadata);
-  if (current) await hub.update(resource, { ...current, spec: draft.spec });
-  else await hub.create(resource, draft);
+  return converge({ client: hub }, async (view) => {
+    const current = await view.get(resource, draft.metadata);
+    return current
+      ? update(resource, current, { ...current, spec: draft.spec })
+      : create(resource, draft);
+  });
 }
 
 /** A token that the agent has taken is not kept. The bundle goes first, since it is the secret. */

@@ -38,8 +38,8 @@ export function fenceCases(rig: Rig) {
         subjects,
       }),
     ).rejects.toThrow('each to its own account');
-    const { items } = await it.hub.list(roleBindings, { namespace: systemNamespace });
-    await expect(binder.delete(roleBindings, items[0]!)).rejects.toThrow('only its own bindings');
+    const foreign = await it.hub.create(roleBindings, { metadata: it.key('foreign'), roleRef });
+    await expect(binder.delete(roleBindings, foreign)).rejects.toThrow('only its own bindings');
     await expect(binder.list(clusterRoles)).rejects.toMatchObject({ status: 403 });
 
     await it.hub.delete(roleBindings, grant);

@@ -53,6 +53,7 @@ export function pullCases(rig: Rig) {
         expect(found?.status).toMatchObject({ token, connectionStatus: 'Healthy' });
         return found!;
       });
+      expect(cluster.status?.facts?.filter(({ type }) => type.includes('failed'))).toEqual([]);
       expect(factsOf(cluster).slice(0, 3)).toEqual(['connected', 'token-renewed', 'token-renewed']);
       expect(cluster.metadata.labels!['projectsveltos.io/k8s-version']).toMatch(/^v1\.\d+\.\d+$/);
 
