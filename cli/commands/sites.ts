@@ -35,7 +35,7 @@ export function registerCommand(): Command {
     .option('--management-cluster-url <url>', 'pull: the API server, as sites reach it', httpsUrl)
     .option(
       '--sveltos-namespace <name>',
-      "pull: where token-renewal runs (default: Switchyard's system namespace)",
+      'pull: a further namespace whose token-renewal account may renew the token',
       dnsName,
     )
     .option('--image <reference>', "pull: the agent's image (default: that of the functions)")

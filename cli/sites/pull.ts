@@ -39,7 +39,7 @@ export async function grantPull(
   hub: KubeClient,
   connection: Connection,
   options: RegisterOptions,
-  renewer: ObjectKey,
+  renewers: readonly ObjectKey[],
 ): Promise<PullGrant> {
   const { namespace, cluster: name, managementClusterUrl } = options;
   const places = placesOf(options);
@@ -72,7 +72,7 @@ export async function grantPull(
 
   const minting = { apiGroups: [''], resources: ['serviceaccounts/token'], verbs: ['create'] };
   await put(places.renewalRole, { rules: [{ ...minting, resourceNames: [name] }] });
-  await put(places.renewalBinding, binds(places.renewalRole, renewer));
+  await put(places.renewalBinding, binds(places.renewalRole, ...renewers));
   const ca = fromBase64(address['certificate-authority-data']);
   await put(places.address, { data: { server: address.server, 'ca.crt': ca } });
   const token = await requestToken(hub, account.key, TOKEN_HOURS * 3_600_000);

@@ -131,11 +131,11 @@ export async function ensureNamespace(client: KubeClient, name: string): Promise
   });
 }
 
-export function binds(role: Place, account: ObjectKey): object {
+export function binds(role: Place, ...accounts: ObjectKey[]): object {
   const { resource, key } = role;
   return {
     roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: resource.kind, name: key.name },
-    subjects: [{ kind: 'ServiceAccount', namespace: account.namespace, name: account.name }],
+    subjects: accounts.map(({ namespace, name }) => ({ kind: 'ServiceAccount', namespace, name })),
   };
 }
 

@@ -40,13 +40,14 @@ export async function register(
       return '';
     }
 
-    const { sveltosNamespace: namespace = installed.renewer.namespace } = options;
-    if (options.token && namespace !== installed.renewer.namespace) {
+    const renewers = renewersOf(installed.renewer, options);
+    const [, second] = renewers;
+    if (options.token && second) {
       say(
-        `warning: token-renewal runs in ${installed.renewer.namespace}, not in ${namespace}, so it cannot renew this token. Register again without --sveltos-namespace.`,
+        `warning: token-renewal runs in ${installed.renewer.namespace}, and renews this token. The account ${formatKey(second)} may mint it too. If it should not, register again without --sveltos-namespace.`,
       );
     }
-    const grant = await grantPull(hub, connection, options, { ...installed.renewer, namespace });
+    const grant = await grantPull(hub, connection, options, renewers);
     await record(hub, options, grant.spec);
     const { term } = claimsOf(grant.token);
     // So that a token which no agent ever uses is still warned of.
@@ -61,6 +62,12 @@ export async function register(
   } finally {
     hub.close();
   }
+}
+
+/** Ours is always among them, since scripts written for sveltosctl name another namespace. */
+export function renewersOf(ours: ObjectKey, { sveltosNamespace }: RegisterOptions): ObjectKey[] {
+  const isElsewhere = sveltosNamespace && sveltosNamespace !== ours.namespace;
+  return isElsewhere ? [ours, { ...ours, namespace: sveltosNamespace }] : [ours];
 }
 
 async function findModule(hub: KubeClient): Promise<Installed> {
@@ -105,7 +112,10 @@ function record(hub: KubeClient, options: RegisterOptions, spec: object): Promis
   });
 }
 
-/** As in sveltosctl, push mode replaces the labels and pull mode merges them. */
+/**
+ * As in sveltosctl, push mode replaces the labels and pull mode merges them. Without --labels they
+ * stay, or fresh credentials would withdraw every profile.
+ */
 export function clusterWrites(
   existing: SiteCluster | undefined,
   options: RegisterOptions,
@@ -113,7 +123,7 @@ export function clusterWrites(
 ): Write[] {
   const { namespace, cluster: name, pullmode: pullMode = false, shard } = options;
   const kept = Object.entries(existing?.metadata.labels ?? {}).filter(
-    ([label]) => pullMode || label === SITE_LABEL.version,
+    ([label]) => pullMode || !options.labels || label === SITE_LABEL.version,
   );
   const orNothing = (map: Labels): Labels | undefined =>
     Object.keys(map).length > 0 ? map : undefined;

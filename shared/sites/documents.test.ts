@@ -1,6 +1,7 @@
 import { parseManifests } from './documents.ts';
 
 const HEAD = 'apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\n';
+const SECRET = HEAD.replace('ConfigMap', 'Secret');
 const JSON_OBJECT = '{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"a"}}';
 
 it.each([
@@ -29,7 +30,15 @@ it('reads scalars as kubectl does, and drops what a server added', () => {
   });
 });
 
+it("folds a Secret's stringData into its data", () => {
+  const [secret] = parseManifests(`${SECRET}data: {a: YQ==, b: YQ==}\nstringData: {b: é}`, 'x');
+  expect(secret).not.toHaveProperty('stringData');
+  expect(secret?.data).toEqual({ a: 'YQ==', b: 'w6k=' });
+});
+
 it.each([
+  [`${SECRET}stringData: {key: [hunter2]}`, /must map keys to text/],
+  [`${SECRET}stringData: {hunter2}`, /must map keys to text/],
   [`${HEAD}data: {key: hunter2`, /line 5: broken YAML/],
   [`${HEAD}kind: hunter2`, /line 5: broken YAML \(duplicate key\)/],
   [`${HEAD}---\nhunter2`, /line 6: not a Kubernetes object/],

@@ -69,9 +69,27 @@ export function parseManifests(text: string, source: string): Manifest[] {
       if (invalid)
         throw broken(start, `not a Kubernetes object (${describeIssues(invalid)[0] ?? ''})`);
       for (const field of SERVER_FIELDS) Reflect.deleteProperty(data.metadata, field);
-      return data;
+      if (data.apiVersion !== 'v1' || data.kind !== 'Secret') return data;
+      const secret = withoutStringData(data);
+      if (!secret)
+        throw broken(
+          start,
+          "a Secret's data and stringData must map keys to text. Quote the values",
+        );
+      return secret;
     });
   });
+}
+
+/** The server moves stringData into data, where an apply owns nothing and so removes no key. */
+function withoutStringData({ stringData, ...secret }: Manifest): Manifest | undefined {
+  const [plain, encoded] = [strings.safeParse(stringData), strings.safeParse(secret.data)];
+  if (!plain.success || !encoded.success) return undefined;
+  if (!plain.data) return secret;
+  const folded = Object.entries(plain.data).map(
+    ([key, text]) => [key, Buffer.from(text).toString('base64')] as const,
+  );
+  return { ...secret, data: { ...encoded.data, ...Object.fromEntries(folded) } };
 }
 
 function itemsOf(value: unknown): unknown[] {

@@ -2,7 +2,7 @@ import { Blocked } from '../conditions/blocked.ts';
 import { KubeClient } from '../kube/client.ts';
 import { secrets, type Secret } from '../kube/kinds.ts';
 import { formatKey } from '../kube/objects.ts';
-import type { SiteCluster } from '../resources/sites/cluster.ts';
+import { plainVersion, type SiteCluster } from '../resources/sites/cluster.ts';
 import { connectionOf, fromBase64, parseCredentials, type Credentials } from './credentials.ts';
 import { kubeconfigSecretName } from './names.ts';
 
@@ -50,5 +50,5 @@ export async function readVersion(client: KubeClient): Promise<string> {
     signal: AbortSignal.timeout(PROBE_TIMEOUT_MS),
   });
   if (typeof gitVersion !== 'string') throw new Error('It is not a Kubernetes API server.');
-  return gitVersion.slice(0, 128);
+  return plainVersion(gitVersion);
 }

@@ -120,12 +120,7 @@ export function contentCases(rig: Rig) {
     const profile = await it.profile('p', { policyRefs: [good] });
     await profile.reaches();
     await it.hub.create(secrets, { metadata: it.key('opaque'), stringData: { a: 'b' } });
-    const secret = {
-      apiVersion: 'v1',
-      kind: 'Secret',
-      metadata: it.key('s'),
-      stringData: { pin: 73914682 },
-    };
+    const secret = { ...it.item('s'), data: { pin: 73914682 } };
     const mistakes: [object, string, RegExp][] = [
       [{ kind: 'Secret', name: 'opaque' }, 'WrongSecretType', /broken\/opaque has the type Opaque/],
       [await it.source('yaml', 'a: b\nc: [d'), 'BadContent', /broken\/yaml \(content\), line 2/],
@@ -140,7 +135,7 @@ export function contentCases(rig: Rig) {
       [
         await it.source('pin', yamlOf(secret), { kind: 'Secret' }),
         'ApplyFailed',
-        /Secret broken\/s from/,
+        /ConfigMap broken\/s from Secret/,
       ],
     ];
     for (const [ref, reason, message] of mistakes) {

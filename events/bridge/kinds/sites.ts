@@ -18,7 +18,7 @@ import { ownNamespaces, REPORT_LIFETIME_MS, SITE_LABEL } from '../../../shared/s
 import type { WatchedKind } from '../watched-kind.ts';
 import { revisitOf } from './campaigns.ts';
 
-const clusterKind: WatchedKind<SiteCluster> = {
+export const clusterKind: WatchedKind<SiteCluster> = {
   resource: siteClusters,
   selections: [{}],
   hasFacts: true,
@@ -27,7 +27,14 @@ const clusterKind: WatchedKind<SiteCluster> = {
     const { generation, deletionTimestamp, labels, annotations } = metadata;
     const { ready, version, connectionStatus, token, agentLastReportTime } = status ?? {};
     return {
-      connection: [generation, deletionTimestamp, !agentLastReportTime, version, token],
+      connection: [
+        generation,
+        deletionTimestamp,
+        !agentLastReportTime,
+        version,
+        token,
+        status?.lastReconciledTokenRequestAt,
+      ],
       target: [
         generation,
         deletionTimestamp,

@@ -1,7 +1,8 @@
+import { jest } from '@jest/globals';
 import { newCluster, newProfile } from '../../../test/support/site-states.ts';
 import { Recent } from './recent.ts';
 import { Renderer } from './render.ts';
-import type { Source } from './sources.ts';
+import { checkReadable, type Source } from './sources.ts';
 import { clusterData, render } from './templates.ts';
 
 const original = {
@@ -82,6 +83,42 @@ it('refuses more objects than an inventory holds', () => {
   expect(() => contentOf({ ...source('a', many), isTemplate: false })).toThrow(
     'passes 5000 objects',
   );
+});
+
+it('marks what may hold values from a Secret', () => {
+  const plain = { ...source('a', item('a', 'a')), isTemplate: false };
+  const hidden = { ...plain, reference: { ...plain.reference, kind: 'Secret' } };
+  const sources = [plain, hidden, source('b', item('b', 'b'))];
+  const marks = (kind: string) =>
+    new Renderer()
+      .contentOf({ sources, data: { ...data, MgmtResources: { It: { kind } } }, skipped: [] }, {})
+      .remote.batches.map(({ confidential }) => confidential);
+  expect(marks('ConfigMap')).toEqual([undefined, true, undefined]);
+  expect(marks('Secret')).toEqual([undefined, true, true]);
+});
+
+it('bounds all templates together, and remembers the refusal', () => {
+  const clock = jest.spyOn(process, 'cpuUsage').mockReturnValue({ user: 4e6, system: 0 });
+  try {
+    const renderer = new Renderer();
+    const sources = ['a', 'b', 'c', 'd'].map((name) => source(name, '{{ "" }}'));
+    const attempt = () => renderer.contentOf({ sources, data, skipped: [] }, {});
+    expect(attempt).toThrow(/sites\/c .* more than 10 s/);
+    clock.mockClear();
+    expect(attempt).toThrow('more than 10 s');
+    expect(clock).not.toHaveBeenCalled();
+  } finally {
+    clock.mockRestore();
+  }
+});
+
+it("lets no template read a site's parcels, or text that a site put in its version", () => {
+  const apiVersion = 'lib.projectsveltos.io/v1beta1';
+  for (const kind of ['ConfigurationBundle', 'ConfigurationGroup'])
+    expect(() => checkReadable({ apiVersion, kind }, 'ref')).toThrow('no template may read');
+  expect(() => checkReadable({ apiVersion, kind: 'SveltosCluster' }, 'ref')).not.toThrow();
+  const site = clusterData(newCluster('a', {}, { version: 'v1.29.2+k3s1\n---\nkind: Role' }));
+  expect(render('{{ .Cluster.status.version }}', site, 'a')).toBe('v1.29.2+k3s1');
 });
 
 it('forgets the least recently used when its budget is spent', () => {

@@ -20,6 +20,9 @@ import { render } from './templates.ts';
 
 const CACHE_BYTES = 32 * 1024 * 1024;
 const MAX_RENDERED_BYTES = 32 * 1024 * 1024;
+/** For all the templates of one profile and site together. */
+const MAX_CPU_SECONDS = 10;
+const ENTRY_BYTES = 1024;
 
 export interface Part {
   readonly batches: readonly Batch[];
@@ -36,25 +39,51 @@ type Extras = Pick<ProfileSpec, 'extraLabels' | 'extraAnnotations'>;
 
 interface Rendered {
   readonly source: Source;
+  readonly isConfidential: boolean;
   readonly objects: Manifest[];
 }
 
-/** Templates are deterministic, so the same inputs are not rendered twice. */
+/** Templates are deterministic, so the same inputs are neither rendered nor refused twice. */
 export class Renderer {
-  readonly #recent = new Recent<Content>(CACHE_BYTES);
+  readonly #recent = new Recent<Content | Refused>(CACHE_BYTES);
 
-  contentOf({ sources, data }: Inputs, { extraLabels, extraAnnotations }: Extras): Content {
+  contentOf(inputs: Inputs, { extraLabels, extraAnnotations }: Extras): Content {
+    const { sources, data } = inputs;
     const extras = { extraLabels, extraAnnotations };
     const key = digestOf([sources, extras, sources.some((it) => it.isTemplate) && data]);
     const known = this.#recent.get(key);
+    if (known instanceof Refused) throw known;
     if (known) return known;
+    try {
+      const { content, bytes } = this.#render(inputs, extras);
+      this.#recent.set(key, content, bytes + ENTRY_BYTES);
+      return content;
+    } catch (error) {
+      if (error instanceof Refused)
+        this.#recent.set(key, error, error.message.length + ENTRY_BYTES);
+      throw error;
+    }
+  }
 
-    let [bytes, count] = [0, 0];
+  #render({ sources, data }: Inputs, extras: Extras): { content: Content; bytes: number } {
+    let [bytes, count, cpuSeconds] = [0, 0, 0];
+    const fill = (template: string, where: string): string => {
+      const started = process.cpuUsage();
+      const text = render(template, data, where);
+      const { user, system } = process.cpuUsage(started);
+      if ((cpuSeconds += (user + system) / 1e6) <= MAX_CPU_SECONDS) return text;
+      throw new Refused(
+        'BadTemplate',
+        `With ${where}, the profile's templates run for more than ${MAX_CPU_SECONDS} s for one site. Shorten their loops, or split the profile.`,
+      );
+    };
+    const seesSecret = Object.values(data.MgmtResources).some(({ kind }) => kind === 'Secret');
     const rendered = sources.map((source) => ({
       source,
+      isConfidential: source.reference.kind === 'Secret' || (source.isTemplate && seesSecret),
       objects: source.files.flatMap(({ name, content }) => {
         const where = `${describeReference(source.reference)} (${name})`;
-        const text = source.isTemplate ? render(content, data, where) : content;
+        const text = source.isTemplate ? fill(content, where) : content;
         if ((bytes += text.length) > MAX_RENDERED_BYTES) throw tooLarge(where);
         const objects = parseManifests(text, source.isTemplate ? `${where}, as rendered` : where);
         if ((count += objects.length) > MAX_OBJECTS) throw tooLarge(where);
@@ -65,9 +94,7 @@ export class Renderer {
       rendered.filter(({ source }) => source.ref.deploymentType === type),
     ) as [Rendered[], Rendered[]];
     local.forEach(checkLocal);
-    const content = { remote: partOf(remote), local: partOf(local) };
-    this.#recent.set(key, content, bytes + 1024);
-    return content;
+    return { content: { remote: partOf(remote), local: partOf(local) }, bytes };
   }
 }
 
@@ -124,12 +151,15 @@ function partOf(rendered: readonly Rendered[]): Part {
     }
   }
   const kept = new Set([...winners.values()].map(({ object }) => object));
-  const batches = rendered.map(({ source: { ref, reference, subresources }, objects }) => ({
-    reference,
-    skipNamespaceCreation: ref.skipNamespaceCreation,
-    force: ref.force,
-    subresources,
-    objects: objects.filter((object) => kept.has(object)),
-  }));
+  const batches = rendered.map(
+    ({ source: { ref, reference, subresources }, isConfidential, objects }) => ({
+      reference,
+      skipNamespaceCreation: ref.skipNamespaceCreation,
+      force: ref.force,
+      subresources,
+      confidential: isConfidential || undefined,
+      objects: objects.filter((object) => kept.has(object)),
+    }),
+  );
   return { batches, hash: digestOf(batches) };
 }

@@ -2,16 +2,23 @@ import { Blocked } from '../../../shared/conditions/blocked.ts';
 import type { KubeClient } from '../../../shared/kube/client.ts';
 import { hasStatus } from '../../../shared/kube/errors.ts';
 import { configMaps, secrets, type Secret } from '../../../shared/kube/kinds.ts';
-import { formatKey, type KubeObject, type ObjectKey } from '../../../shared/kube/objects.ts';
+import {
+  apiGroupOf,
+  formatKey,
+  type KubeObject,
+  type ObjectKey,
+} from '../../../shared/kube/objects.ts';
 import { DNS_LABEL } from '../../../shared/labels/syntax.ts';
 import type { SiteCluster } from '../../../shared/resources/sites/cluster.ts';
 import type { BundleSpec } from '../../../shared/resources/sites/configuration.ts';
+import { bundles, groups } from '../../../shared/resources/sites/kinds.ts';
 import type {
   PolicyRef,
   Profile,
   ProfileSpec,
   RemoteUrl,
 } from '../../../shared/resources/sites/profile.ts';
+import { groupOf } from '../../../shared/sites/delivery/delivery.ts';
 import { Discovery } from '../../../shared/sites/delivery/discovery.ts';
 import { durationMs } from '../../../shared/sites/duration.ts';
 import { Refused } from '../../../shared/sites/failures.ts';
@@ -178,6 +185,7 @@ export class InputReader {
     for (const { identifier, resource, optional } of this.#profile.spec.templateResourceRefs ??
       []) {
       const field = `templateResourceRefs.${identifier}`;
+      checkReadable(resource, field);
       const key = this.#keyOf(resource, field);
       const served = await discovery.find(resource);
       if (served && !served.namespaced && this.#profile.metadata.namespace) {
@@ -199,6 +207,18 @@ export class InputReader {
 function missing(kind: string, key: ObjectKey): Refused {
   const message = `${kind} ${formatKey(key)} does not exist. Create it, or mark it as optional.`;
   return new Refused(MISSING, message);
+}
+
+/** Parcels hold other sites' tokens and rendered Secrets. */
+export function checkReadable(wanted: { apiVersion: string; kind: string }, field: string): void {
+  const isParcel = [bundles, groups].some(
+    (resource) => resource.kind === wanted.kind && apiGroupOf(resource) === groupOf(wanted),
+  );
+  if (!isParcel) return;
+  throw new Refused(
+    'ForbiddenKind',
+    `${field} is a ${wanted.kind}, which no template may read. Refer to the source of its content.`,
+  );
 }
 
 /** The type is its owner's consent that profiles may read it. */

@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
 import type { KubeObject } from '../../../shared/kube/objects.ts';
-import type { SiteCluster } from '../../../shared/resources/sites/cluster.ts';
+import { plainVersion, type SiteCluster } from '../../../shared/resources/sites/cluster.ts';
 import { siteClusters } from '../../../shared/resources/sites/kinds.ts';
 import { Refused } from '../../../shared/sites/failures.ts';
 import { renderTemplate, TemplateError } from '../../../shared/templates/render.ts';
@@ -30,7 +30,7 @@ export function clusterData(cluster: SiteCluster): TemplateData {
   return {
     Cluster: {
       ...steadyPartOf({ ...cluster, apiVersion, kind, metadata }),
-      status: { ready, version },
+      status: { ready, version: plainVersion(version) },
     },
     ClusterName: name,
     ClusterNamespace: namespace,

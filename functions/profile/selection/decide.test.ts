@@ -83,6 +83,34 @@ describe('maxUpdate', () => {
     expect(Object.keys(turnsFor(profile.spec, undefined, sites) ?? {})).toHaveLength(count);
   });
 
+  const turnsAfter = (first: ReturnType<typeof newCluster>, status: object) => {
+    const profile = { ...newProfile({ maxUpdate: 1 }), status: { turns: { 'sites/a': 'new' } } };
+    const [write] = decide(profile, {
+      clusters: [first, newCluster('b', {}, { ready: true })],
+      summaries: [newSummary(profile, 'a', status), newSummary(profile, 'b', waiting)],
+    });
+    return Object.keys((write!.object as Profile).status!.turns!);
+  };
+
+  it.each([
+    ['Healthy', ready, 'sites/a'],
+    ['paused', newCluster('a', { paused: true }, { ready: true }), 'sites/b'],
+    ['Down', newCluster('a', {}, { ready: true, connectionStatus: 'Down' }), 'sites/b'],
+  ])('moves the turn of a failed site only if it is away: %s', (_, cluster, holder) => {
+    expect(turnsAfter(cluster, { phase: 'Failed' })).toEqual([holder]);
+  });
+
+  it.each([
+    ['Provisioned', 'sites/b'],
+    ['FailedNonRetriable', 'sites/a'],
+  ])('goes by Resources being %s, whatever helmCharts says', (status, holder) => {
+    const featureSummaries = [
+      { featureID: 'Resources', status },
+      { featureID: 'Helm', status: 'FailedNonRetriable' },
+    ];
+    expect(turnsAfter(ready, { phase: 'FailedNonRetriable', featureSummaries })).toEqual([holder]);
+  });
+
   it('never has more sites at work than it allows, and a failed one keeps its turn', () => {
     const profile = newProfile({ maxUpdate: 2 });
     const step = fc.tuple(fc.nat(4), fc.constantFrom('Provisioned', 'Failed', 'Edit'));

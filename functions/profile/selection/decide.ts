@@ -21,6 +21,7 @@ import {
 import { SITE_FINALIZER, SITE_LABEL } from '../../../shared/sites/names.ts';
 import { clusterReference } from '../../../shared/sites/parcels.ts';
 import { clusterKeyOf, kindOf, profileLabelOf, profileNameOf, summaryKeyOf } from '../names.ts';
+import { siteHold } from '../summary/gates.ts';
 import { supportOf } from '../support.ts';
 import { selects } from './matching.ts';
 import { isProvisioned, turnsFor } from './turns.ts';
@@ -109,7 +110,8 @@ function statusOf(
   now: Date,
 ): ProfileStatus {
   const live = state.summaries.filter((summary) => !summary.metadata.deletionTimestamp);
-  const turns = turnsFor(spec, status?.turns, live);
+  const away = matching.filter(siteHold).map((cluster) => formatKey(cluster.metadata));
+  const turns = turnsFor(spec, status?.turns, live, new Set(away));
   const updated = live.filter(isProvisioned);
   const updating = live.filter(
     (summary) =>

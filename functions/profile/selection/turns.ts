@@ -11,6 +11,15 @@ export function isProvisioned({ metadata, status }: Summary): boolean {
   );
 }
 
+/** Unsupported features keep a summary from being Provisioned, and must not keep its turn. */
+function isDelivered({ metadata, status }: Summary): boolean {
+  if (!status || status.observedGeneration !== metadata.generation) return false;
+  const { phase, featureSummaries = [] } = status;
+  const resources = featureSummaries.find(({ featureID }) => featureID === 'Resources');
+  if (resources) return resources.status === 'Provisioned';
+  return phase === 'Provisioned' || (phase === 'FailedNonRetriable' && featureSummaries.length > 0);
+}
+
 export function isLimited({ maxUpdate, syncMode }: ProfileSpec): boolean {
   return syncMode !== 'DryRun' && parseInt(String(maxUpdate ?? 0)) > 0;
 }
@@ -24,22 +33,26 @@ function mostAtOnce({ maxUpdate }: ProfileSpec, sites: number): number {
 /**
  * Which sites may deploy, and what. A site keeps its turn until it is Provisioned, so a change that
  * fails spreads no further. A turn names one hash, so it cannot be used again for the next change.
+ * Sites that are `away`, paused or Down, have none, so that they delay no other.
  */
 export function turnsFor(
   spec: ProfileSpec,
   held: Labels | undefined,
   matching: readonly Summary[],
+  away: ReadonlySet<string> = new Set(),
 ): Labels | undefined {
   if (!isLimited(spec)) return undefined;
-  const sites = matching.map((summary) => ({ summary, key: formatKey(clusterKeyOf(summary)) }));
+  const sites = matching
+    .map((summary) => ({ summary, key: formatKey(clusterKeyOf(summary)) }))
+    .filter(({ key }) => !away.has(key));
   const turns = new Map<string, string>();
   for (const { summary, key } of sites) {
     const hash = held?.[key];
-    if (hash && !isProvisioned(summary)) turns.set(key, summary.status?.awaitingTurn ?? hash);
+    if (hash && !isDelivered(summary)) turns.set(key, summary.status?.awaitingTurn ?? hash);
   }
   for (const { summary, key } of sites) {
     const hash = summary.status?.awaitingTurn;
-    if (hash && turns.size < mostAtOnce(spec, sites.length)) turns.set(key, hash);
+    if (hash && turns.size < mostAtOnce(spec, matching.length)) turns.set(key, hash);
   }
   return turns.size > 0 ? Object.fromEntries(turns) : undefined;
 }

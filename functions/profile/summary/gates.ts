@@ -1,10 +1,13 @@
 import type { Cause } from '../../../shared/conditions/conditions.ts';
 import type { SiteCluster } from '../../../shared/resources/sites/cluster.ts';
 import type { ObjectId } from '../../../shared/resources/sites/fields.ts';
+import type { Profile } from '../../../shared/resources/sites/profile.ts';
 import type { Summary } from '../../../shared/resources/sites/summary.ts';
+import { possiblyOwned } from '../../../shared/sites/delivery/advance.ts';
 import { identityOf } from '../../../shared/sites/delivery/delivery.ts';
 import { CONFLICT, Refused } from '../../../shared/sites/failures.ts';
 import { isPaused } from '../../../shared/sites/names.ts';
+import { selects } from '../selection/matching.ts';
 import { isProvisioned } from '../selection/turns.ts';
 
 export const SITE_DOWN = 'SiteDown';
@@ -17,6 +20,35 @@ export function siteHold(cluster: SiteCluster): Cause | undefined {
   if (connectionStatus === 'Down')
     return { reason: SITE_DOWN, message: `Waiting for the site. ${failureMessage}` };
   return ready ? undefined : { reason: 'NotReady', message: 'Waiting for the site to be ready.' };
+}
+
+/**
+ * Whether a summary ends with its objects in place, for the next one to adopt. While the site is
+ * held it stays, since only it lists what to withdraw should the site stop matching once more.
+ */
+export function isCalledOff(
+  profile: Profile | undefined,
+  cluster: SiteCluster | undefined,
+  isRemovalHandedOver: boolean,
+): boolean {
+  if (!profile || !cluster || !selects(profile, cluster)) return false;
+  return isRemovalHandedOver || !siteHold(cluster);
+}
+
+/** One object for each kind and namespace in which other profiles mean to keep something. */
+export function neighboursOf(
+  siblings: readonly Summary[],
+  target: 'remote' | 'local',
+): ObjectId[] | undefined {
+  const staying = siblings.filter(
+    ({ metadata, spec: { clusterProfileSpec: spec } }) =>
+      !metadata.deletionTimestamp ||
+      spec.stopMatchingBehavior === 'LeavePolicies' ||
+      spec.syncMode === 'DryRun',
+  );
+  const ids = staying.flatMap(({ status }) => possiblyOwned(status?.[target]));
+  const samples = new Map(ids.map((id) => [identityOf({ ...id, name: '' }), id]));
+  return samples.size > 0 ? [...samples.values()] : undefined;
 }
 
 /** `siblings` are the summaries of the same site. */

@@ -84,6 +84,11 @@ export class Pass {
     this.#progress = { ...this.#progress, ...change, state: merged };
   }
 
+  /** Whether an agent has been told to withdraw, and would do so whenever it next calls. */
+  get isRemovalHandedOver(): boolean {
+    return this.#group?.spec.action === 'Remove';
+  }
+
   /** Whether the profile may have put anything there. */
   hasHoldings(target: Target): boolean {
     const isAtWork = target === 'remote' && this.#group && !this.#group.spec.dryRun;

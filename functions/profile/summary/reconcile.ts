@@ -16,7 +16,7 @@ import { clusterKeyOf, kindOf, profileKeyOf, summariesOfCluster } from '../names
 import { selects } from '../selection/matching.ts';
 import { isLimited } from '../selection/turns.ts';
 import { checkDeployable } from '../support.ts';
-import { contested, dependencyHold, siteHold } from './gates.ts';
+import { contested, dependencyHold, isCalledOff, neighboursOf, siteHold } from './gates.ts';
 import { Parcel } from './parcel.ts';
 import { Pass, type Services } from './pass.ts';
 
@@ -41,32 +41,30 @@ interface Subject {
   readonly siblings: readonly Summary[];
 }
 
+type Departure = Pick<Subject, 'summary' | 'siblings'> & Partial<Subject>;
+
 export function reconcileSummary(services: Services, key: ObjectKey): Promise<void> {
   return converge(services, async (view) => {
     const summary = await view.get(summaries, key);
     if (!summary) return [];
     const found = await view.get(siteClusters, clusterKeyOf(summary));
     const cluster = found?.metadata.deletionTimestamp ? undefined : found;
-    if (summary.metadata.deletionTimestamp) {
-      // An ending namespace may lose its summaries before its cluster, which must not strip the site.
-      const home = await view.get(namespaces, { name: key.namespace ?? '' });
-      return withdraw(
-        services,
-        view,
-        summary,
-        home?.metadata.deletionTimestamp ? undefined : cluster,
-      );
-    }
-
     const profileKey = profileKeyOf(summary);
     const [profile, all] = await Promise.all([
       view.get(kindOf(profileKey), profileKey),
       view.list(summaries, summariesOfCluster(clusterKeyOf(summary))),
     ]);
+    const siblings = all.filter(({ metadata }) => metadata.uid !== summary.metadata.uid);
+    if (summary.metadata.deletionTimestamp) {
+      // An ending namespace may lose its summaries before its cluster, which must not strip the site.
+      const home = await view.get(namespaces, { name: key.namespace ?? '' });
+      const site = home?.metadata.deletionTimestamp ? undefined : cluster;
+      return withdraw(services, view, { summary, profile, cluster: site, siblings });
+    }
+
     // Otherwise the summary is about to be updated or deleted.
     const isCurrent = profile && sameJson(profile.spec, summary.spec.clusterProfileSpec);
     if (!isCurrent || !cluster || !selects(profile, cluster)) return [];
-    const siblings = all.filter(({ metadata }) => metadata.uid !== summary.metadata.uid);
     const pass = new Pass(services, view, summary, cluster);
     await pass.run(() => deploy(services, pass, { summary, profile, cluster, siblings }));
     return [];
@@ -106,7 +104,8 @@ async function deploy(services: Services, pass: Pass, subject: Subject): Promise
     const { batches, hash: own } = content[target];
     const wanted = batches.flatMap(({ objects }) => objects.map(idOf));
     const version = [own, tier, options, contested(wanted, siblings, target)];
-    pass.plan(target, { action: 'Deploy', batches, ...options, version });
+    const neighbours = neighboursOf(siblings, target);
+    pass.plan(target, { action: 'Deploy', batches, ...options, neighbours, version });
   }
 
   const isNew = hash !== begun;
@@ -129,8 +128,7 @@ async function deploy(services: Services, pass: Pass, subject: Subject): Promise
 async function withdraw(
   services: Services,
   view: View,
-  summary: Summary,
-  cluster: SiteCluster | undefined,
+  { summary, profile, cluster, siblings }: Departure,
 ): Promise<Write[]> {
   if (summary.status?.phase === 'Removed') {
     await new Parcel(services.client, summary).discard();
@@ -149,9 +147,15 @@ async function withdraw(
   const leavePolicies = stopMatchingBehavior === 'LeavePolicies';
   const pass = new Pass(services, view, summary, cluster);
   await pass.run(async () => {
+    if (isCalledOff(profile, cluster, pass.isRemovalHandedOver)) {
+      pass.note({ everySeconds: WITHDRAWAL_LOOK_SECONDS });
+      return;
+    }
     const version = ['Remove', leavePolicies];
-    for (const target of cluster ? TARGETS : (['local'] as const))
-      pass.plan(target, { action: 'Remove', batches: [], leavePolicies, version });
+    for (const target of cluster ? TARGETS : (['local'] as const)) {
+      const neighbours = neighboursOf(siblings, target);
+      pass.plan(target, { action: 'Remove', batches: [], leavePolicies, neighbours, version });
+    }
     const hold = syncMode === 'DryRun' ? DRY_RUN_HOLD : cluster && siteHold(cluster);
     pass.note({ hold, everySeconds: WITHDRAWAL_LOOK_SECONDS });
     if (!hold) await pass.deliver();

@@ -66,11 +66,18 @@ export const clusterRules: CelRule[] = [
   },
 ];
 
+/** A site chooses its version, and templates print it, so it ends before any other character. */
+export const plainVersion = (text: string): string => text.replace(/[^\w.+-].*/s, '').slice(0, 128);
+
 const tokenTerm = z.object({ issuedAt: time, expiresAt: time });
 
 export const clusterStatusSchema = z.object({
   ready: z.boolean().optional().describe('The site has answered once. An outage does not undo it.'),
-  version: z.string().max(128).optional(),
+  version: z
+    .string()
+    .max(128)
+    .regex(/^[A-Za-z0-9_.+-]*$/, 'use a version, such as v1.31.2+k3s1')
+    .optional(),
   connectionStatus: z.enum(['Healthy', 'Down']).optional(),
   connectionFailures: z.int().optional(),
   failureMessage: z.string().optional(),

@@ -13,6 +13,7 @@ export const bundleSpecSchema = z.object({
   skipNamespaceCreation: z.boolean().optional(),
   force: z.boolean().optional(),
   subresources: z.array(z.string()).optional(),
+  confidential: z.boolean().optional().describe('They may hold values from a Secret.'),
 });
 
 export const bundleStatusSchema = z.object({}).describe('Unused.');
@@ -31,6 +32,9 @@ export const groupSpecSchema = z.object({
   dryRun: z.boolean().optional(),
   skipPruning: z.boolean().optional().describe('An optional source could not be fetched.'),
   driftSeconds: z.int().optional().describe('How often edits at the site are undone.'),
+  neighbours: inventory
+    .optional()
+    .describe("Samples of other profiles' objects, whose Namespaces and CRDs are kept."),
   inherited: inventory.optional().describe('What a deleted group of this name had delivered.'),
 });
 

@@ -27,7 +27,6 @@ export async function advance(
   storeIntent: (record: DeliveryRecord) => Promise<void>,
 ): Promise<DeliveryRecord> {
   const { requestorHash: key, dryRun, batches } = delivery;
-  const held = possiblyOwned(record);
   const isNew = record.key !== key;
   if (!dryRun && (isNew || record.failure)) {
     const known = new Set(record.objects?.map(identityOf));
@@ -37,11 +36,13 @@ export async function advance(
     );
     await storeIntent({ ...(isNew ? { objects: record.objects } : record), intended });
   }
-  const { objects, changes, problem } = await new Attempt(client, delivery, held).run();
+  const attempt = new Attempt(client, delivery, record.objects ?? [], record.intended);
+  const { objects, intended, changes, problem } = await attempt.run();
   return {
     key,
     failure: problem && failedAgain(isNew ? undefined : record.failure, problem, new Date()),
     objects,
+    intended: intended.length > 0 ? intended : undefined,
     changes: dryRun ? changes.slice(0, MOST_CHANGES) : undefined,
   };
 }

@@ -2,9 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Blocked } from '../../conditions/blocked.ts';
 import { listSome, type Cause } from '../../conditions/conditions.ts';
 import type { KubeClient } from '../../kube/client.ts';
-import { ApiError, hasStatus } from '../../kube/errors.ts';
 import type { Change, ObjectId } from '../../resources/sites/fields.ts';
-import { CONFLICT, describeError } from '../failures.ts';
+import { CONFLICT } from '../failures.ts';
 import { AGENT_NAMESPACE } from '../names.ts';
 import { Applier } from './applier.ts';
 import {
@@ -21,6 +20,7 @@ import {
   type Manifest,
 } from './delivery.ts';
 import { Discovery, type Served } from './discovery.ts';
+import { describeRefusal, isAnswered, isUnreadable } from './refusals.ts';
 
 const DEFINITION_WAIT_MS = 15_000;
 const UNREACHABLE = 'Unreachable';
@@ -29,18 +29,23 @@ const UNREACHABLE = 'Unreachable';
 const KEPT_NAMESPACES = ['default', 'kube-system', 'kube-public', AGENT_NAMESPACE];
 
 export interface Outcome {
-  /** All that the profile may own afterwards. */
+  /** What the profile owns afterwards. */
   readonly objects: ObjectId[];
+  /** What it may own besides: intents that were neither carried out nor cleared. */
+  readonly intended: ObjectId[];
   readonly changes: Change[];
   readonly problem?: Cause;
 }
 
 /** One pass over a cluster: applies the objects, and only if all went in, prunes the rest. */
 export class Attempt {
+  readonly #client: KubeClient;
   readonly #delivery: Delivery;
   readonly #discovery: Discovery;
   readonly #applier: Applier;
   readonly #held: Map<string, ObjectId>;
+  /** Those of the held that no attempt is known to have written. */
+  readonly #unconfirmed: Set<string>;
   /** What was applied, by the identity that the cluster gives it. */
   readonly #wanted = new Set<string>();
   /** Namespaces and CRDs whose deletion would take a wanted object along. */
@@ -50,11 +55,19 @@ export class Attempt {
   readonly #problems: Cause[] = [];
   #definitionsDueAt = 0;
 
-  constructor(client: KubeClient, delivery: Delivery, held: readonly ObjectId[]) {
+  constructor(
+    client: KubeClient,
+    delivery: Delivery,
+    owned: readonly ObjectId[],
+    intended: readonly ObjectId[] = [],
+  ) {
+    this.#client = client;
     this.#delivery = delivery;
     this.#discovery = new Discovery(client);
     this.#applier = new Applier(client, delivery);
-    this.#held = new Map(held.map((id) => [identityOf(id), id]));
+    this.#held = new Map([...owned, ...intended].map((id) => [identityOf(id), id]));
+    this.#unconfirmed = new Set(intended.map(identityOf));
+    for (const id of owned) this.#unconfirmed.delete(identityOf(id));
   }
 
   async run(): Promise<Outcome> {
@@ -67,8 +80,10 @@ export class Attempt {
     if (whole && !this.#delivery.skipPruning) await this.#prune();
     const [first] = this.#problems;
     const messages = this.#problems.map(({ message }) => message);
+    const held = [...this.#held.values()];
     return {
-      objects: [...this.#held.values()],
+      objects: held.filter((id) => !this.#unconfirmed.has(identityOf(id))),
+      intended: held.filter((id) => this.#unconfirmed.has(identityOf(id))),
       changes: this.#changes,
       problem: first && { reason: first.reason, message: listSome(messages, 3, ' ') },
     };
@@ -87,7 +102,7 @@ export class Attempt {
         const reason = this.#note(
           `apply ${describeObject(idOf(object))} from ${source}`,
           error,
-          object,
+          object.kind === 'Secret' || batch.confidential === true,
         );
         const goesOn = dryRun || (reason === CONFLICT ? continueOnConflict : continueOnError);
         if (!goesOn || reason === UNREACHABLE) return;
@@ -120,7 +135,9 @@ export class Attempt {
     const object = { ...given, metadata: { ...given.metadata, namespace: id.namespace } };
     try {
       const action = await this.#applier.apply(served, object, batch, () => {
-        if (!dryRun) this.#held.set(identityOf(id), id);
+        if (dryRun) return;
+        this.#held.set(identityOf(id), id);
+        this.#unconfirmed.delete(identityOf(id));
       });
       if (action) this.#changes.push({ ...id, action });
     } catch (error) {
@@ -163,7 +180,10 @@ export class Attempt {
         await this.#withdraw(id);
         if (!this.#delivery.dryRun) this.#held.delete(identityOf(id));
       } catch (error) {
-        if (this.#note(`withdraw ${describeObject(id)}`, error, id) === UNREACHABLE) return;
+        if (
+          this.#note(`withdraw ${describeObject(id)}`, error, id.kind === 'Secret') === UNREACHABLE
+        )
+          return;
       }
     }
   }
@@ -174,24 +194,43 @@ export class Attempt {
     const id = this.#place(served, recorded);
     const { action, leavePolicies, confinedTo } = this.#delivery;
     if (this.#wanted.has(identityOf(id)) || (confinedTo && id.namespace !== confinedTo)) return;
+    if (this.#unconfirmed.has(identityOf(recorded)) && !(await this.#mayRead(served, id))) return;
     const keep =
       (action === 'Remove' && leavePolicies === true) ||
       (rankOf(id) < 2 && this.#inUse.has(id.name)) ||
-      (isNamespace(id) && KEPT_NAMESPACES.includes(id.name));
+      (isNamespace(id) && KEPT_NAMESPACES.includes(id.name)) ||
+      (await this.#isNeededByNeighbours(id));
     if (await this.#applier.withdraw(served, id, keep))
       this.#changes.push({ ...id, action: 'Delete' });
   }
 
-  #note(what: string, error: unknown, { kind }: { kind: string }): string {
-    const answered = error instanceof ApiError && !hasStatus(error, 401, 429, 502, 503, 504);
-    const otherwise = answered ? 'ApplyFailed' : UNREACHABLE;
+  /** An apply reads first, so what cannot be read was never written. */
+  async #mayRead(served: Served, id: ObjectId): Promise<boolean> {
+    try {
+      await this.#client.get(served, id);
+      return true;
+    } catch (error) {
+      if (isUnreadable(error)) return false;
+      throw error;
+    }
+  }
+
+  async #isNeededByNeighbours(id: ObjectId): Promise<boolean> {
+    const { neighbours = [] } = this.#delivery;
+    if (isNamespace(id)) return neighbours.some(({ namespace }) => namespace === id.name);
+    if (!isDefinition(id)) return false;
+    for (const other of neighbours.filter((each) => id.name.endsWith(`.${groupOf(each)}`))) {
+      const served = await this.#discovery.findAnyVersion(other);
+      if (served && `${served.plural}.${groupOf(other)}` === id.name) return true;
+    }
+    return false;
+  }
+
+  #note(what: string, error: unknown, isConfidential: boolean): string {
+    const otherwise = isAnswered(error) ? 'ApplyFailed' : UNREACHABLE;
     const reason = error instanceof Blocked ? error.reason : otherwise;
-    // The API server quotes the values that it cannot take.
-    const why =
-      kind === 'Secret' && hasStatus(error, 400, 422, 500)
-        ? `It was refused with HTTP ${error.status}, and the answer may quote its data. See why with kubectl apply --server-side --dry-run=server.`
-        : describeError(error);
-    this.#problems.push({ reason, message: `Cannot ${what}: ${why}` });
+    const message = `Cannot ${what}: ${describeRefusal(error, isConfidential)}`;
+    this.#problems.push({ reason, message });
     return reason;
   }
 }
