@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { withClusterOptions } from '../cluster.ts';
+import { connectionTo, withClusterOptions } from '../cluster.ts';
 import { untilInterrupted } from '../interrupt.ts';
 import { path, wholeNumberBetween } from '../options.ts';
 import type { AgentOptions } from '../sites/agent.ts';
@@ -13,7 +13,10 @@ import {
 } from '../sites/flags.ts';
 
 /** Standard output carries the agent's YAML alone, so that it can be piped to kubectl. */
-const TERMINAL: Terminal = { management: {}, say: (message) => console.error(message) };
+const TERMINAL: Terminal = {
+  management: () => connectionTo({}),
+  say: (message) => console.error(message),
+};
 
 function clusterCommand(description: string): Command {
   return new Command('cluster')

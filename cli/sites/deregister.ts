@@ -1,11 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { KubeClient } from '../../shared/kube/client.ts';
+import { KubeClient } from '../../shared/kube/client.ts';
 import { hasStatus } from '../../shared/kube/errors.ts';
 import { formatKey, type ObjectKey, type Resource } from '../../shared/kube/objects.ts';
 import { bundles, groups, siteClusters, summaries } from '../../shared/resources/sites/kinds.ts';
 import { SITE_LABEL } from '../../shared/sites/names.ts';
 import { parcelsOf } from '../../shared/sites/parcels.ts';
-import { connect } from '../cluster.ts';
 import type { SiteOptions, Terminal } from './flags.ts';
 import { placesOf, removeOwn } from './records.ts';
 
@@ -18,7 +17,7 @@ export async function deregister(
   { management, say }: Terminal,
 ): Promise<void> {
   const key = { namespace: options.namespace, name: options.cluster };
-  const hub = await connect(management);
+  const hub = new KubeClient(await management());
   try {
     await removeOwn(hub, options, Object.values(placesOf(options)));
     const cluster = await hub.get(siteClusters, key);

@@ -1,11 +1,11 @@
 import { InvalidArgumentError } from 'commander';
+import type { Connection } from '../../shared/kube/connection.ts';
 import type { Labels } from '../../shared/kube/objects.ts';
 import { DNS_LABEL, isLabel } from '../../shared/labels/syntax.ts';
-import type { ClusterOptions } from '../cluster.ts';
 
 /** What a command takes from its surroundings. */
 export interface Terminal {
-  readonly management: ClusterOptions;
+  readonly management: () => Promise<Connection>;
   readonly say: (message: string) => void;
 }
 

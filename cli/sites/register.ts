@@ -8,7 +8,6 @@ import { readSettings, type Settings } from '../../shared/runtime/settings.ts';
 import { create, setStatus, update, type Write } from '../../shared/runtime/writes.ts';
 import { agentSecret, claimsOf } from '../../shared/sites/credentials.ts';
 import { isReserved, SITE_ANNOTATION, SITE_LABEL } from '../../shared/sites/names.ts';
-import { connectionTo } from '../cluster.ts';
 import { listAll, OURS } from '../installation/find.ts';
 import { services } from '../installation/kinds.ts';
 import { agentManifest } from './agent-manifest.ts';
@@ -29,7 +28,7 @@ export async function register(
 ): Promise<string> {
   for (const warning of checkFlags(options)) say(`warning: ${warning}`);
   const key = { namespace: options.namespace, name: options.cluster };
-  const connection = await connectionTo(management);
+  const connection = await management();
   const hub = new KubeClient(connection);
   try {
     const installed = await findModule(hub);

@@ -100,7 +100,8 @@ export class Case {
   }
 
   get #terminal() {
-    return { management: { kubeconfig: this.rig.lab.lab.plane.kubeconfig }, say: () => undefined };
+    const management = () => this.rig.lab.lab.plane.connectionFor('admin', ['system:masters']);
+    return { management, say: () => undefined };
   }
 
   register(cluster: string, options: Partial<RegisterOptions>) {

@@ -35,7 +35,8 @@ export function pushCases(rig: Rig) {
     expect(result.stderr).toContain('Registered');
     expect(await stored('kubeconfig')).toEqual({ account });
     await it.patch(siteClusters, 'a', { metadata: { labels: { old: 'label' } } });
-    await it.register('a', { fleetClusterContext: 'far', kubeconfig: file });
+    const again = 'register cluster --namespace context --cluster a --labels case=context';
+    expect(await it.run(`${again} --fleet-cluster-context far`, both)).toMatchObject({ code: 0 });
     const { metadata, spec } = (await it.hub.get(siteClusters, it.key('a')))!;
     expect(metadata.labels).not.toHaveProperty('old');
     expect(metadata.annotations).toEqual({ 'sharding.projectsveltos.io/key': 's1' });
