@@ -16,7 +16,7 @@ describe('a withdrawal', () => {
     ['is taken back from its agent at once', profile, paused, true, true],
     ['goes on without a match', newProfile({ clusterSelector: {} }), ready, true, false],
     ['goes on for a deleted profile', ending(profile), ready, false, false],
-  ])('%s', (_, owner, cluster, isHandedOver, expected) => {
+  ])('%s', (...[, owner, cluster, isHandedOver, expected]) => {
     expect(isCalledOff(owner, cluster, isHandedOver)).toBe(expected);
   });
 });
