@@ -18,6 +18,8 @@ it.each<[string, string, string[], string | undefined, string]>([
     '192.0.2.66',
   ],
   ['from a Pod, through the activator', SIDECAR, [SWITCH, POD, ACTIVATOR], undefined, ACTIVATOR],
+  ['from a Pod, through the gateway', SIDECAR, [SWITCH, POD, GATEWAY, ACTIVATOR], 'key', ''],
+  ['past more than two proxies', ACTIVATOR, [SWITCH, POD, GATEWAY], 'key', POD],
   ['with a wrong key', SIDECAR, [SWITCH, POD], keySha256, POD],
   ['from a Pod, past the sidecar', POD, [SWITCH], undefined, POD],
   ['with loopback written in', SIDECAR, [SWITCH, SIDECAR], undefined, SIDECAR],

@@ -6,8 +6,11 @@ import { Refusal } from './refusal.ts';
 
 export const GATEWAY_KEY_HEADER = 'x-switchyard-gateway-key';
 
+/** The gateway and the activator. */
+const MAX_PROXIES = 2;
+
 export interface Caller {
-  /** Empty if a proxy wrote something that is no address. */
+  /** Empty if a proxy wrote something that is no address, or the list of hops is too long. */
   readonly address: string;
   /** The request carried the gateway's key. */
   readonly vouched: boolean;
@@ -50,9 +53,14 @@ export function callerOf(
   const vouched =
     !!gateway && sameSecret(sha256(header(GATEWAY_KEY_HEADER)).toString('hex'), gateway.keySha256);
   const hops = header('x-forwarded-for').split(',').filter(Boolean);
-  let address = isLoopback(peer) && hops.length > 0 ? hops.pop() : peer;
-  while (vouched && hops.length > 0 && isProxy(address, gateway)) address = hops.pop();
   const https = vouched && header('x-forwarded-proto') === 'https';
+  // A longer list has an entry that the caller wrote.
+  if (vouched && hops.length > MAX_PROXIES + 1) return { address: '', vouched, https };
+  let address = isLoopback(peer) && hops.length > 0 ? hops.pop() : peer;
+  for (const earlier of hops.toReversed().slice(0, MAX_PROXIES)) {
+    if (!vouched || !isProxy(address, gateway)) break;
+    address = earlier;
+  }
   return { address: parse(address)?.toString() ?? '', vouched, https };
 }
 
@@ -68,7 +76,7 @@ export function checkSource(caller: Caller, expected: string, settings: Onboardi
   throw new Refusal(
     403,
     vouched
-      ? `${seen} Check spec.endpoint.address, and that the gateway sees the switch's own address.`
+      ? `${seen} Check spec.endpoint.address, and that the gateway sees the switch's own address and discards an incoming X-Forwarded-For.`
       : `${seen} No gateway vouches for an earlier hop. Set modules.onboarding.gateway.`,
   );
 }
