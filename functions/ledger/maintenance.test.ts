@@ -72,3 +72,14 @@ it('a switch outside the fleet needs no slot, but an open namespace', () => {
   });
   expect(grantAfterAsking('stranger')?.reason).toBe('ForbiddenGrant');
 });
+
+it.each([
+  ['BERLIN-1', { state: 'Granted' }, 1],
+  ['SPARE', { state: 'Waiting', reason: 'IdentityMismatch' }, 0],
+])('a stack restarts only under the serial that the fleet knows: %s', (serial, grant, slots) => {
+  desk.request('stack');
+  const serialNumbers = ['SPARE', 'BERLIN-1'];
+  desk.set('stack', { ...desk.of('stack')!, serialNumber: serial, serialNumbers }).settle();
+  expect(desk.of('stack')!.grant).toMatchObject(grant);
+  expect(world.reservations()).toHaveLength(slots);
+});

@@ -12,7 +12,7 @@ import { bootedSince, isOverdue, reservationId } from '../../shared/onboarding/m
 import { onboardingOf } from '../../shared/onboarding/settings.ts';
 import type { Reservation } from '../../shared/resources/ledger.ts';
 import type { Maintenance, NetworkDevice } from '../../shared/resources/network/device.ts';
-import { networkDevices } from '../../shared/resources/network/kinds.ts';
+import { NETWORK_LABEL, networkDevices } from '../../shared/resources/network/kinds.ts';
 import { setStatus, type Write } from '../../shared/runtime/writes.ts';
 import { lockedBy } from './eligibility.ts';
 import type { Room } from './room.ts';
@@ -25,6 +25,8 @@ interface Errand {
   readonly maintenance: Maintenance;
   /** The same chassis in the fleet. Without one, no budget applies. */
   readonly member?: Member;
+  /** The same stack under another of its serials, whose upgrades take another Lease. */
+  readonly alias?: Member;
   /** It has a slot, or another replica may yet grant it one. */
   readonly standing: boolean;
 }
@@ -104,16 +106,20 @@ export class MaintenanceDesk {
     if (!maintenance || ENDED.includes(maintenance.state) || maintenance.grant?.state === 'Over')
       return undefined;
     const id = reservationId(device, maintenance);
+    const serials = [maintenance.serialNumber, ...(maintenance.serialNumbers ?? [])];
     const namesakes = members.filter(
       ({ device: other, node }) =>
-        sameIdentity(other.spec.physicalIdentity, maintenance.serialNumber) &&
+        serials.some((serial) => sameIdentity(other.spec.physicalIdentity, serial)) &&
         !isHandedOff(other) &&
         (node ?? matchesSelector(governance.policy?.fleetSelector ?? {}, other.metadata.labels)),
     );
     const member = namesakes.find(({ node }) => node) ?? namesakes[0];
+    const alias = namesakes.find(
+      ({ device: other }) => !sameIdentity(other.spec.physicalIdentity, maintenance.serialNumber),
+    );
     const standing =
       maintenance.grant?.state === 'Granted' || governance.ledger?.reservations[id] !== undefined;
-    return { id, device, maintenance, member, standing };
+    return { id, device, maintenance, member, alias, standing };
   }
 
   #holdOf(errand: Errand, room: Room, authority: Authority): Cause | undefined {
@@ -123,6 +129,7 @@ export class MaintenanceDesk {
     const { member } = errand as Required<Errand>;
     const { metadata, status } = member.device;
     if (metadata.namespace !== namespace) return managedElsewhere(metadata.namespace ?? '');
+    if (errand.alias) return knownByAnotherSerial(errand.alias, errand.maintenance);
     if (status?.topologyLock) return lockedBy(status.topologyLock.campaignName);
     const hold =
       protectionOver(metadata.labels, authority.policy) ??
@@ -158,6 +165,14 @@ export class MaintenanceDesk {
       ...setStatus(networkDevices, device, { maintenance: { ...maintenance, grant } }),
     );
   }
+}
+
+function knownByAnotherSerial({ device }: Member, { serialNumber }: Maintenance): Cause {
+  const identity = device.spec.physicalIdentity ?? '';
+  return {
+    reason: 'IdentityMismatch',
+    message: `CiscoDevice ${device.metadata.name} knows this stack as "${identity}", not ${JSON.stringify(serialNumber)}. Set the label ${NETWORK_LABEL.serial} to "${identity}".`,
+  };
 }
 
 /** Until a move is approved, nobody knows which domain the switch is in. It needs room in both. */

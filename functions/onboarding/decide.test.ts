@@ -6,9 +6,10 @@ import type { Maintenance, NetworkDevice } from '../../shared/resources/network/
 import { NETWORK_ANNOTATION, NETWORK_LABEL } from '../../shared/resources/network/kinds.ts';
 import { ago, networkDevice, NOW, onboarding } from '../../test/support/onboarding-states.ts';
 import { decideDevice } from './decide.ts';
+import { KITS_FULL } from './kit.ts';
 import { accountOf } from './provider.ts';
 import { expectedVersion } from './provisioning.ts';
-import { needsReading } from './reading.ts';
+import { needsReading, occasionOf } from './reading.ts';
 import type { DeviceState } from './state.ts';
 
 const POD = { name: 'worker', uid: 'worker-uid' };
@@ -21,7 +22,7 @@ const answer = (change = {}, serialNumber = 'SN1') => ({
     firmwareVersion: '17.14.1',
     bootTime: ago(9000),
     clock: ago(0),
-    hardware: { serialNumber, ports: [] },
+    hardware: { serialNumber, serialNumbers: [serialNumber], ports: [] },
     ...change,
   },
 });
@@ -100,6 +101,49 @@ describe('the phases', () => {
     ]);
   });
 
+  it('give Ready back to a Provisioned Device after a pause', () => {
+    const status = { phase: 'Provisioned', ...attempt(5, { reboot: ago(1) }) } as const;
+    const paused = next(networkDevice(status, { ...PROVISIONING, paused: true }));
+    expect(findCondition(paused, 'Ready')?.status).toBe('Unknown');
+    expect(findCondition(next(networkDevice(paused.status, PROVISIONING)), 'Ready')).toMatchObject({
+      status: 'True',
+      reason: 'RebootingDevice',
+    });
+  });
+
+  it("keep a script's report beside a fault in what it is served", () => {
+    const ready = {
+      type: 'Ready',
+      status: 'False',
+      reason: 'DownloadingImage',
+      message: '',
+      lastTransitionTime: ago(1),
+    } as const;
+    const device = networkDevice(
+      { phase: 'Provisioning', ...attempt(5), conditions: [ready] },
+      PROVISIONING,
+    );
+    const after = next(device, { kitFault: { reason: 'SecretMissing', message: 'Create it.' } });
+    expect(findCondition(after, 'Ready')?.reason).toBe('DownloadingImage');
+    expect(findCondition(after, 'ProvisioningBlocked')?.reason).toBe('SecretMissing');
+    expect(findCondition(next(after), 'ProvisioningBlocked')?.status).toBe('False');
+  });
+
+  it('say that too many are being provisioned', () => {
+    const after = next(networkDevice({}, PROVISIONING), { kitFault: KITS_FULL });
+    expect(findCondition(after, 'Ready')?.reason).toBe('ProvisioningBlocked');
+    expect(findCondition(after, 'ProvisioningBlocked')?.reason).toBe('TooManyProvisioning');
+  });
+
+  it('call a switch Unreachable whatever the cause, and name that', () => {
+    const reading = { fault: { reason: 'TlsRequired', message: 'Set a CA.' } };
+    const after = next(networkDevice({ phase: 'Running' }), { reading });
+    expect(findCondition(after, 'Reachable')).toMatchObject({
+      reason: 'Unreachable',
+      message: 'TlsRequired: Set a CA.',
+    });
+  });
+
   it('fill an empty serial label, and keep one that differs', () => {
     const reading = answer({}, 'FOC 12/AB.');
     const settle = (labels: object) =>
@@ -145,6 +189,9 @@ describe('maintenance', () => {
   const stateAfter = (device: NetworkDevice, more: Partial<DeviceState> = {}) =>
     next(device, { reading: answer(), lease: HELD, ...more }).status?.maintenance?.state;
   const overdue = { ...claim, at: ago(1800) };
+  const RESET = 'factory-reset';
+  const erasing = { action: RESET, state: 'Sent', claim } as const;
+  const STACK = { hardware: { serialNumber: 'SN1', serialNumbers: ['SN0', 'SN1'], ports: [] } };
   const refusal = { outcome: 'refused', reason: 'No', message: 'No.' } as const;
 
   it('takes the Lease only under a grant, and claims only with both', () => {
@@ -164,6 +211,18 @@ describe('maintenance', () => {
     ['a revoked grant', 'reboot', { grant: { state: 'Over' } }, {}, 'Abandoned'],
     ['another chassis', 'reboot', {}, { reading: answer({}, 'SN2') }, 'Abandoned'],
     ['an upgrade at work', 'reboot', {}, { lease: lease('iosxesoftwareupgrade/x/1') }, 'Abandoned'],
+    ['a stack that has grown', 'reboot', {}, { reading: answer(STACK) }, 'Abandoned'],
+    [
+      'an accepted reset',
+      RESET,
+      { ...erasing, state: 'Claimed' },
+      { reply: { outcome: 'accepted' } },
+      'Sent',
+    ],
+    ['a switch that answers after it', RESET, { ...erasing, accepted: true }, {}, 'Sent'],
+    ['its silence', RESET, { ...erasing, accepted: true }, { reading: SILENT }, 'Done'],
+    ['its deadline', RESET, { ...erasing, accepted: true, claim: overdue }, {}, 'Done'],
+    ['silence after a lost answer', RESET, erasing, { reading: SILENT }, 'Sent'],
     ['a refusal', 'reboot', { state: 'Claimed', claim }, { reply: refusal }, 'Refused'],
     ['a claim whose sender died', 'reboot', { state: 'Claimed', claim }, {}, 'Sent'],
     [
@@ -186,6 +245,54 @@ describe('maintenance', () => {
     ],
   ])('answers %s', (_title, asked, change, ...[more, expected]) => {
     expect(stateAfter(asking(asked, change), more)).toBe(expected);
+  });
+
+  it('asks the ledger with every serial of a stack', () => {
+    const { status } = next(asking('reboot'), { reading: answer(STACK) });
+    expect(status!.maintenance!.serialNumbers).toEqual(['SN0', 'SN1']);
+  });
+
+  it.each([
+    ['BootTimeUnknown', 'reboot', {}, { bootTime: undefined }],
+    ['ProvisioningMissing', 'reprovision', {}, {}],
+    ['ProvisioningMissing', 'reprovision', { ...PROVISIONING, provider: 'cisco-iosxr' }, {}],
+    [undefined, 'reprovision', PROVISIONING, {}],
+  ])('is held by %s (%#)', (reason, action, spec, change) => {
+    const { status, metadata } = asking(action);
+    const after = next(networkDevice(status, spec, metadata), { reading: answer(change) });
+    expect(findCondition(after, 'Maintenance')?.reason).toBe(reason);
+    expect(after.status!.maintenance?.state).toBe(reason ? undefined : 'Requested');
+  });
+
+  it('sees no new boot in a switch that tells no time, and whose clock is ahead', () => {
+    const booted = (seconds: number) => ({
+      reading: answer({ clock: undefined, bootTime: ago(-7200 - seconds) }),
+      lease: HELD,
+    });
+    const sent = next(next(asking('reboot', {}), booted(0)), booted(0));
+    expect([0, 2, 60].map((seconds) => stateAfter(sent, booted(seconds)))).toEqual([
+      'Sent',
+      'Sent',
+      'Done',
+    ]);
+  });
+
+  it('reads the switch anew once the Lease is held', () => {
+    const device = asking('reboot', {});
+    expect(occasionOf(device, HELD)).not.toBe(occasionOf(device, lease()));
+  });
+
+  it('keeps the Lease through an accepted reset, and then forgets that the switch answered', () => {
+    const up = { reading: answer(), lease: HELD };
+    const sent = next(asking(RESET, { ...erasing, state: 'Claimed' }), {
+      ...up,
+      reply: { outcome: 'accepted' },
+    });
+    const running = next(next(sent, up), up);
+    expect(findCondition(running, 'Reachable')?.status).toBe('True');
+    const after = next(running, { reading: SILENT, lease: HELD });
+    expect(after.status!.phase).toBe('Pending');
+    expect(findCondition(after, 'Reachable')?.status).toBe('Unknown');
   });
 
   it('removes the annotation once, and takes one that follows at once as a new request', () => {

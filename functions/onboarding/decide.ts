@@ -1,5 +1,5 @@
 import { changeDevice, type DeviceChange } from '../../events/transitions/network-device.ts';
-import { findCondition, verdict } from '../../shared/conditions/conditions.ts';
+import { findCondition, verdict, type Verdict } from '../../shared/conditions/conditions.ts';
 import { isPaused, labelledSerial, normalSerial, phaseOf } from '../../shared/onboarding/device.ts';
 import type { NetworkDevice, Phase } from '../../shared/resources/network/device.ts';
 import { NETWORK_LABEL, networkDevices } from '../../shared/resources/network/kinds.ts';
@@ -36,18 +36,33 @@ export function decideDevice(state: DeviceState, now: Date): Write[] {
     {
       ...change,
       status: { ...change.status, serialKey: labelledSerial(device) || undefined },
-      verdicts: [NOT_PAUSED, ...(change.verdicts ?? resumed(device))],
+      verdicts: [NOT_PAUSED, ...resumed(device), ...kitVerdicts(state), ...(change.verdicts ?? [])],
     },
     now,
   );
   return status.length > 0 ? status : fillSerialLabel(device);
 }
 
-/** Nothing else writes the Ready condition of a Failed Device after a pause. */
-function resumed(device: NetworkDevice): NonNullable<DeviceChange['verdicts']> {
-  if (phaseOf(device) !== 'Failed' || findCondition(device, 'Ready')?.status === 'False') return [];
-  const message = device.status?.provisioning?.at(-1)?.error ?? 'Provisioning has failed.';
-  return [verdict('Ready', false, { reason: 'Failed', message })];
+/** Nothing else writes the Ready condition of a Provisioned or Failed Device after a pause. */
+function resumed(device: NetworkDevice): Verdict[] {
+  const ready = findCondition(device, 'Ready');
+  const { reboot, error } = device.status?.provisioning?.at(-1) ?? {};
+  if (phaseOf(device) === 'Provisioned' && ready?.reason === PAUSED.reason) {
+    const reason = reboot ? 'RebootingDevice' : 'ExecutionFinishedWithoutReboot';
+    return [verdict('Ready', true, { reason, message: 'The boot script has finished.' })];
+  }
+  if (phaseOf(device) !== 'Failed' || ready?.status === 'False') return [];
+  return [
+    verdict('Ready', false, { reason: 'Failed', message: error ?? 'Provisioning has failed.' }),
+  ];
+}
+
+/** A condition of its own, since Ready belongs to the boot script from its first report on. */
+function kitVerdicts({ device, kitFault }: DeviceState): Verdict[] {
+  const type = 'ProvisioningBlocked';
+  if (kitFault) return [verdict(type, true, kitFault)];
+  const mended = { reason: 'NotBlocked', message: 'Nothing is missing for a boot script.' };
+  return findCondition(device, type) ? [verdict(type, false, mended)] : [];
 }
 
 function fillSerialLabel(device: NetworkDevice): Write[] {

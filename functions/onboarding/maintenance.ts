@@ -11,7 +11,7 @@ import {
   leaseObstacle,
   takeLease,
 } from '../../shared/onboarding/lease.ts';
-import { isInFlight } from '../../shared/onboarding/maintenance.ts';
+import { isInFlight, switchTimeOf } from '../../shared/onboarding/maintenance.ts';
 import {
   RESTARTS,
   type Maintenance,
@@ -20,11 +20,24 @@ import {
 import { NETWORK_ANNOTATION, networkDevices } from '../../shared/resources/network/kinds.ts';
 import { update, type Write } from '../../shared/runtime/writes.ts';
 import { followRestart, progress } from './outcome.ts';
+import { hashAlgorithmOf, providerOf } from './provider.ts';
 import { leaveFor } from './provisioning.ts';
 import type { DeviceState } from './state.ts';
 
 const RESET_PHASE = 'reset-phase';
 const PHASE_RESET = 'PhaseReset';
+
+const PROVISIONING_MISSING: Cause = {
+  reason: 'ProvisioningMissing',
+  message:
+    'Nothing would provision the erased switch. Set spec.provisioning and a provider that can be provisioned, or ask for factory-reset.',
+};
+
+const BOOT_TIME_UNKNOWN: Cause = {
+  reason: 'BootTimeUnknown',
+  message:
+    'The switch reports no /system/state/boot-time, so no restart could be confirmed. Enable its OpenConfig system model, or restart it by hand.',
+};
 
 function askedOf({ metadata }: NetworkDevice): string | undefined {
   return metadata.annotations?.[NETWORK_ANNOTATION.maintenance];
@@ -152,11 +165,21 @@ function waiting(cause: Cause): DeviceChange {
 }
 
 /** Why the switch cannot be restarted now. No slot is asked for, or kept, meanwhile. */
-function obstacleOf({ device, reading, lease }: DeviceState, id: string): Cause | undefined {
+function obstacleOf(
+  state: DeviceState,
+  action: Maintenance['action'],
+  id: string,
+): Cause | undefined {
+  const { device, settings, reading, lease } = state;
+  const provisionable = device.spec.provisioning && hashAlgorithmOf(providerOf(device, settings));
+  if (action === 'reprovision' && !provisionable) return PROVISIONING_MISSING;
   const serial = reading?.answer?.hardware?.serialNumber;
   if (!serial || !lease)
     return reading?.fault ?? { reason: 'SerialUnknown', message: 'The switch is being read.' };
-  return serialMismatch(device, serial) ?? leaseObstacle(lease, holderName(device, id));
+  return (
+    serialMismatch(device, serial) ??
+    (reading.answer?.bootTime ? leaseObstacle(lease, holderName(device, id)) : BOOT_TIME_UNKNOWN)
+  );
 }
 
 function request(
@@ -165,30 +188,36 @@ function request(
   refusals?: number,
 ): DeviceChange {
   const id = state.device.metadata.resourceVersion;
-  const obstacle = obstacleOf(state, id);
+  const obstacle = obstacleOf(state, action, id);
   if (obstacle) return waiting(obstacle);
-  const serialNumber = state.reading?.answer?.hardware?.serialNumber ?? '';
-  return { status: { maintenance: { id, action, serialNumber, state: 'Requested', refusals } } };
+  const { serialNumber = '', serialNumbers } = state.reading?.answer?.hardware ?? {};
+  return {
+    status: {
+      maintenance: { id, action, serialNumber, serialNumbers, state: 'Requested', refusals },
+    },
+  };
 }
 
 function pursue(state: DeviceState, current: Maintenance, now: Date): Write[] {
   const { device, reading, lease, pod } = state;
-  const { id, action, serialNumber, grant } = current;
+  const { id, action, serialNumber, serialNumbers = [serialNumber], grant } = current;
+  const hardware = reading?.answer?.hardware;
+  const switchTime = reading?.answer && switchTimeOf(reading.answer);
   const write = (change: DeviceChange): Write[] => changeDevice(device, change, now);
   const stands =
     restartAskedOf(device) === action &&
     grant?.state !== 'Over' &&
-    sameIdentity(reading?.answer?.hardware?.serialNumber, serialNumber) &&
-    !obstacleOf(state, id);
-  if (!stands || !lease)
+    sameIdentity(hardware?.serialNumber, serialNumber) &&
+    hardware?.serialNumbers.every((serial) => serialNumbers.includes(serial)) &&
+    !obstacleOf(state, action, id);
+  if (!stands || !lease || !switchTime)
     return write({ status: { maintenance: { ...current, state: 'Abandoned' } } });
   if (grant?.state !== 'Granted') {
     const { reason = 'AwaitingGrant', message = 'Waiting for the ledger.' } = grant ?? {};
     return write(waiting({ reason, message }));
   }
   if (holderOf(lease) === '') return takeLease(lease, holderName(device, id), now);
-  const at = now.toISOString();
-  const claim = { pod, at, switchTime: reading?.answer?.clock ?? at };
+  const claim = { pod, at: now.toISOString(), switchTime };
   return write({
     status: { maintenance: { ...current, state: 'Claimed', claim } },
     verdicts: [progress(action)],

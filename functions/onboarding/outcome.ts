@@ -28,7 +28,10 @@ export function followRestart(state: DeviceState, current: Maintenance, now: Dat
   if (current.state === 'Claimed') return followClaim(state, current, now);
 
   // A switch that has been reset no longer knows the account.
-  const erased = action !== 'reboot' && reading?.fault?.reason === 'AuthenticationFailed';
+  const lockedOut = reading?.fault?.reason === 'AuthenticationFailed';
+  // One that accepted a reset answers a while longer, and nothing else may take it meanwhile.
+  const gone = reading?.fault !== undefined || isOverdue(current, settings, now);
+  const erased = action !== 'reboot' && (lockedOut || (current.accepted === true && gone));
   if (erased || bootedSince(reading?.answer?.bootTime, current)) return done(state, current, now);
   if (!isOverdue(current, settings, now)) return { verdicts: [progress(action)] };
   const { annotations, deletionTimestamp } = device.metadata;
@@ -48,9 +51,8 @@ export function followRestart(state: DeviceState, current: Maintenance, now: Dat
 function followClaim(state: DeviceState, current: Maintenance, now: Date): DeviceChange {
   const { reply, claimantRuns } = state;
   if (reply?.outcome === 'refused') return refused(state, current, reply, now);
-  if (reply?.outcome === 'accepted' && current.action !== 'reboot')
-    return done(state, current, now);
-  if (!claimantRuns) return { status: { maintenance: { ...current, state: 'Sent' } } };
+  const accepted = reply?.outcome === 'accepted' || undefined;
+  if (!claimantRuns) return { status: { maintenance: { ...current, state: 'Sent', accepted } } };
   const message = `Pod ${current.claim?.pod.name ?? ''} claimed the ${current.action}, and may still send it. Delete that Pod if it stays.`;
   return { verdicts: [verdict('Maintenance', true, { reason: 'AwaitingClaimant', message })] };
 }

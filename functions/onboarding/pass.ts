@@ -6,7 +6,7 @@ import type { ObjectKey } from '../../shared/kube/objects.ts';
 import { isPaused, phaseOf, referringTo } from '../../shared/onboarding/device.ts';
 import { References } from '../../shared/onboarding/endpoint.ts';
 import { currentKit, kitSecretKey, packKit } from '../../shared/onboarding/kit.ts';
-import { mayStillRun, readChassisLease } from '../../shared/onboarding/lease.ts';
+import { mayStillRun, readChassisLease, type ChassisLease } from '../../shared/onboarding/lease.ts';
 import { onboardingOf } from '../../shared/onboarding/settings.ts';
 import type { Maintenance, NetworkDevice } from '../../shared/resources/network/device.ts';
 import {
@@ -20,8 +20,7 @@ import { hasFinalizer, setFinalizer, type Write } from '../../shared/runtime/wri
 import { decideDevice } from './decide.ts';
 import { assembleKit, faultOf, KITS_FULL, storeKit } from './kit.ts';
 import { hashAlgorithmOf, providerOf } from './provider.ts';
-import { needsReading, readSwitch } from './reading.ts';
-import { restartAskedOf } from './maintenance.ts';
+import { needsReading, occasionOf, readSwitch } from './reading.ts';
 import type { DeviceState, Reading } from './state.ts';
 
 /** One reconciliation of a Device. What it remembers outlasts a conflict, so nothing is sent twice. */
@@ -84,14 +83,16 @@ export class DevicePass {
   async #read(view: View, device: NetworkDevice, references: References): Promise<DeviceState> {
     const { settings, namespace, pod } = this.#context;
     const own = onboardingOf(settings);
-    const reading = needsReading(device, own, new Date())
-      ? await this.#reading(device, references)
-      : undefined;
     const { maintenance, serialNumber } = device.status ?? {};
-    const serial =
-      maintenance?.serialNumber ?? reading?.answer?.hardware?.serialNumber ?? serialNumber;
+    const leaseOf = async (serial: string | undefined): Promise<ChassisLease | undefined> =>
+      serial ? await readChassisLease(view, settings, namespace, serial) : undefined;
+    const ofMaintenance = await leaseOf(maintenance?.serialNumber);
+    const reading = needsReading(device, own, new Date())
+      ? await this.#reading(device, references, occasionOf(device, ofMaintenance))
+      : undefined;
     const claimant = maintenance?.state === 'Claimed' ? maintenance.claim?.pod : undefined;
-    const lease = serial ? await readChassisLease(view, settings, namespace, serial) : undefined;
+    const lease =
+      ofMaintenance ?? (await leaseOf(reading?.answer?.hardware?.serialNumber ?? serialNumber));
     return {
       settings: own,
       device,
@@ -108,10 +109,11 @@ export class DevicePass {
     };
   }
 
-  async #reading(device: NetworkDevice, references: References): Promise<Reading> {
-    const { uid, generation } = device.metadata;
-    const asked = restartAskedOf(device) && device.status?.maintenance?.state !== 'Done';
-    const occasion = JSON.stringify([uid, generation, phaseOf(device), !!asked]);
+  async #reading(
+    device: NetworkDevice,
+    references: References,
+    occasion: string,
+  ): Promise<Reading> {
     const reading = this.#readings.get(occasion) ?? (await readSwitch(device, references));
     this.#readings.set(occasion, reading);
     return reading;

@@ -26,10 +26,14 @@ export function leaveFor(
   now: Date,
 ): DeviceChange {
   const provisioning = amendAttempt(device, { endTime: now.toISOString(), error: enter.error });
+  const unread = { reason: 'NotRunning', message: 'The switch is read again once it is Running.' };
+  const reachable = findCondition(device, 'Reachable')
+    ? [verdict('Reachable', undefined, unread)]
+    : [];
   return {
     enter,
     status: { provisioning, awaitedSince: undefined, readFrom: undefined },
-    verdicts: [verdict('Ready', false, enter)],
+    verdicts: [verdict('Ready', false, enter), ...reachable],
   };
 }
 
@@ -90,7 +94,7 @@ export function whileProvisioning(state: DeviceState, now: Date): DeviceChange {
     return { ...change, status: { ...change.status, provisioning: withAttempt(device, unbegun) } };
   }
   // A report says more than that the script is awaited.
-  const reported = attempt && isReportStatus(ready?.reason) && !kitFault;
+  const reported = attempt && isReportStatus(ready?.reason);
   return {
     status: { awaitedSince },
     verdicts: reported ? [] : [verdict('Ready', false, awaitingScript(device, kitFault))],

@@ -1,8 +1,9 @@
 import { causeOf } from '../../shared/conditions/blocked.ts';
 import { GnmiClient } from '../../shared/devices/gnmi.ts';
 import { readHardware, readSystem } from '../../shared/devices/openconfig.ts';
-import { isPaused, phaseOf } from '../../shared/onboarding/device.ts';
+import { isPaused, namedByLabel, phaseOf, serialMismatch } from '../../shared/onboarding/device.ts';
 import type { References } from '../../shared/onboarding/endpoint.ts';
+import { holderOf, type ChassisLease } from '../../shared/onboarding/lease.ts';
 import { isInFlight } from '../../shared/onboarding/maintenance.ts';
 import type { OnboardingSettings } from '../../shared/onboarding/settings.ts';
 import type { NetworkDevice } from '../../shared/resources/network/device.ts';
@@ -22,21 +23,31 @@ export function needsReading(
   return phase === 'Running' || (phase === 'Provisioned' && rebootWaitEnd(device, settings) <= now);
 }
 
+/** Within a pass, a reading serves until this changes. One from before the Lease backs no claim. */
+export function occasionOf(device: NetworkDevice, lease: ChassisLease | undefined): string {
+  const { uid, generation } = device.metadata;
+  const asked = !!restartAskedOf(device) && device.status?.maintenance?.state !== 'Done';
+  const holder = asked && lease ? holderOf(lease) : '';
+  return JSON.stringify([uid, generation, phaseOf(device), asked, holder]);
+}
+
 export async function readSwitch(device: NetworkDevice, references: References): Promise<Reading> {
   let gnmi: GnmiClient | undefined;
   try {
     const endpoint = await references.endpoint();
     gnmi = new GnmiClient(endpoint);
     const system = await readSystem(gnmi);
-    const { lastRebootTime, readFrom } = device.status ?? {};
+    const { lastRebootTime, readFrom, serialNumber = '' } = device.status ?? {};
     // Before a restart the serial is read anew: the address may lead to another switch by now.
     const known =
       phaseOf(device) === 'Running' &&
       readFrom === device.spec.endpoint.address &&
       system.bootTime !== undefined &&
       system.bootTime === lastRebootTime &&
+      // The label may have come to name another member of the stack.
+      !serialMismatch(device, serialNumber) &&
       !restartAskedOf(device);
-    const hardware = known ? undefined : await readHardware(gnmi);
+    const hardware = known ? undefined : await readHardware(gnmi, namedByLabel(device));
     return { answer: { ...system, loginName: endpoint.username, hardware } };
   } catch (error) {
     const { reason, message } = causeOf(error);

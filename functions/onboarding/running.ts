@@ -38,10 +38,14 @@ export function whileRunning({ device, reading, interfaces }: DeviceState): Devi
   const { spec, status } = device;
   const links = linkPorts(answer?.hardware?.ports ?? status?.ports, interfaces);
   if (fault) {
-    const unreachable = { reason: 'Unreachable', message: fault.message };
+    const cause = fault.reason === 'Unreachable' ? '' : `${fault.reason}: `;
+    const unreachable = { reason: 'Unreachable', message: cause + fault.message };
     return {
       status: links,
-      verdicts: [verdict('Reachable', false, fault), verdict('Ready', undefined, unreachable)],
+      verdicts: [
+        verdict('Reachable', false, unreachable),
+        verdict('Ready', undefined, unreachable),
+      ],
     };
   }
   const { hardware, hostname, firmwareVersion, bootTime, loginName } = answer;
@@ -53,6 +57,7 @@ export function whileRunning({ device, reading, interfaces }: DeviceState): Devi
       ...links,
       ...(hardware && {
         serialNumber: hardware.serialNumber,
+        serialNumbers: hardware.serialNumbers,
         manufacturer: hardware.manufacturer,
         model: hardware.model,
         readFrom: spec.endpoint.address,

@@ -4,6 +4,9 @@ import { printable } from './remote-text.ts';
 
 const MAX_PORTS = 1024;
 
+/** Picks the member that stands for a stack. If it picks none, the first does. */
+type Preference = (serial: string) => boolean;
+
 export interface SystemState {
   readonly hostname?: string;
   readonly firmwareVersion?: string;
@@ -21,6 +24,8 @@ export interface Port {
 
 export interface Chassis {
   readonly serialNumber: string;
+  /** Of every member of a stack, this one among them. */
+  readonly serialNumbers: string[];
   readonly manufacturer?: string;
   readonly model?: string;
 }
@@ -59,11 +64,13 @@ async function readComponents(gnmi: GnmiClient): Promise<Tree[]> {
   return listAt(await gnmi.get('/components'), 'component');
 }
 
-function chassisAmong(components: readonly Tree[]): Chassis {
-  const chassis = components.find(
-    (each) => textAt(each, 'state', 'type') === 'CHASSIS' && textAt(each, 'state', 'serial-no'),
+export function chassisAmong(components: readonly Tree[], prefers?: Preference): Chassis {
+  const serialOf = (each: Tree | undefined): string => textAt(each, 'state', 'serial-no') ?? '';
+  const members = components.filter(
+    (each) => textAt(each, 'state', 'type') === 'CHASSIS' && serialOf(each),
   );
-  const serialNumber = textAt(chassis, 'state', 'serial-no');
+  const chassis = members.find((each) => prefers?.(serialOf(each))) ?? members[0];
+  const serialNumber = serialOf(chassis);
   if (!serialNumber) {
     throw new DeviceFault(
       'UnexpectedReply',
@@ -72,22 +79,26 @@ function chassisAmong(components: readonly Tree[]): Chassis {
   }
   return {
     serialNumber,
+    serialNumbers: [...new Set(members.map(serialOf))],
     manufacturer: textAt(chassis, 'state', 'mfg-name'),
     model: textAt(chassis, 'state', 'part-no'),
   };
 }
 
-export async function readChassis(gnmi: GnmiClient): Promise<Chassis> {
-  return chassisAmong(await readComponents(gnmi));
+export async function readChassis(gnmi: GnmiClient, prefers?: Preference): Promise<Chassis> {
+  return chassisAmong(await readComponents(gnmi), prefers);
 }
 
-export async function readHardware(gnmi: GnmiClient): Promise<Chassis & { ports: Port[] }> {
+export async function readHardware(
+  gnmi: GnmiClient,
+  prefers?: Preference,
+): Promise<Chassis & { ports: Port[] }> {
   const components = await readComponents(gnmi);
   const ports = listAt(await gnmi.get('/interfaces'), 'interface')
     .filter((each) => textAt(each, 'state', 'type') === 'ethernetCsmacd')
     .slice(0, MAX_PORTS)
     .map((each) => portOf(each, components));
-  return { ...chassisAmong(components), ports };
+  return { ...chassisAmong(components, prefers), ports };
 }
 
 function portOf(port: Tree, components: readonly Tree[]): Port {

@@ -26,6 +26,10 @@ export function labelledSerial({ metadata }: NetworkDevice): string {
   return normalSerial(metadata.labels?.[NETWORK_LABEL.serial] ?? '');
 }
 
+export function namedByLabel(device: NetworkDevice): (serial: string) => boolean {
+  return (serial) => normalSerial(serial) === labelledSerial(device);
+}
+
 /** Set if the switch that answered is not the one that the label names. */
 export function serialMismatch(device: NetworkDevice, reported: string): Cause | undefined {
   const expected = labelledSerial(device);

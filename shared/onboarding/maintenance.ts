@@ -1,3 +1,4 @@
+import type { SystemState } from '../devices/openconfig.ts';
 import type { Selection } from '../kube/client.ts';
 import type { Maintenance, NetworkDevice } from '../resources/network/device.ts';
 import type { OnboardingSettings } from './settings.ts';
@@ -7,6 +8,15 @@ export const IN_MAINTENANCE: Selection = { fieldSelector: 'status.maintenance.st
 /** The request has been sent, or may yet be, and nobody knows its end. */
 export function isInFlight(maintenance: Maintenance | undefined): boolean {
   return maintenance?.state === 'Claimed' || maintenance?.state === 'Sent';
+}
+
+/** A boot time that is worked out from the uptime wavers between readings. */
+const BOOT_TIME_TOLERANCE_MS = 10_000;
+
+/** The time after which a boot is a new one. Never from our clock, which may be far from the switch's. */
+export function switchTimeOf({ clock, bootTime }: SystemState): string | undefined {
+  if (!bootTime) return undefined;
+  return clock ?? new Date(Date.parse(bootTime) + BOOT_TIME_TOLERANCE_MS).toISOString();
 }
 
 export function bootedSince(bootTime: string | undefined, { claim }: Maintenance): boolean {

@@ -77,6 +77,7 @@ export function describeOnboarding(fence: Fence) {
     site,
     labels({ [NETWORK_LABEL.serial]: 'sn2' }),
     { spec: { endpoint: { address: '127.0.0.1:2' } } },
+    { ...site, spec: { enrollment: null } },
   ])
     fence.refuses(
       `${JSON.stringify(change)} under an enrollment`,
@@ -153,6 +154,12 @@ export function describeOnboarding(fence: Fence) {
     /Only the ledger grants/,
     ['network', status('granted', { maintenance: { id: '2' } })],
     ['network', status('granted', { maintenance: null })],
+  );
+  fence.refuses(
+    'a grant that is carried to another stack',
+    /Only the ledger grants/,
+    ['network', status('granted', { maintenance: { serialNumbers: ['SN1', 'SN2'] } })],
+    ['network', status('granted', CLAIM)],
   );
   fence.refuses(
     'a claim without a grant',

@@ -188,7 +188,10 @@ export function describeFleet(yard: Yard, [target, neighbour]: [string, string])
       await yard.patch(networkDevices, name, { spec: { provisioning: null } });
       await yard.ask(name, 'factory-reset');
       await yard.untilAnswered(name);
-      await yard.until(networkDevices, name, 'Reachable', { reason: 'AuthenticationFailed' });
+      await yard.until(networkDevices, name, 'Reachable', {
+        status: 'False',
+        message: expect.stringContaining('AuthenticationFailed'),
+      });
       expect(await bench.reboots([name])).toEqual([3]);
     },
   );

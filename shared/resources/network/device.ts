@@ -70,7 +70,7 @@ const enrollment = z.object({
   gnoiSecretRef: reference
     .optional()
     .describe(
-      'Its `gnoi.tls.secretRef`. Defaults to the Secret of the client certificate, else of the CA.',
+      'Its `gnoi.tls.secretRef`. Defaults to the Secret of the CA. Needed if the client certificate is in another.',
     ),
 });
 
@@ -108,10 +108,13 @@ const port = z.object({
 
 export const RESTARTS = ['reboot', 'factory-reset', 'reprovision'] as const;
 
+const serialNumbers = z.array(z.string()).describe('Of every chassis in the stack.');
+
 const maintenance = z.object({
   id: z.string().describe('Each try has its own, and so its own grant.'),
   action: z.enum(RESTARTS),
   serialNumber: z.string(),
+  serialNumbers: serialNumbers.optional(),
   state: z.enum(['Requested', 'Refused', 'Claimed', 'Sent', 'Done', 'Abandoned']),
   refusals: z.int().optional(),
   refusal: z.object({ reason: z.string(), message: z.string(), retryAt: time }).optional(),
@@ -123,6 +126,7 @@ const maintenance = z.object({
     })
     .optional()
     .describe('Stored before the one request is sent.'),
+  accepted: z.boolean().optional().describe('The switch answered that it would act.'),
   completedAt: time.optional(),
   bootSeen: z.boolean().optional().describe('The switch had booted by then.'),
   grant: z
@@ -143,6 +147,7 @@ export const networkDeviceStatusSchema = z
     manufacturer: z.string().optional(),
     model: z.string().optional(),
     serialNumber: z.string().optional(),
+    serialNumbers: serialNumbers.optional(),
     firmwareVersion: z.string().optional(),
     lastRebootTime: time.optional(),
     ports: z.array(port).optional(),

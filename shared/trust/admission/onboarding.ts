@@ -109,7 +109,7 @@ function deviceEdits({ name }: Settings, callers: Callers): Guard {
       {
         deny: all(
           not(callers.reserved),
-          "'enrollment' in variables.new_spec",
+          any("'enrollment' in variables.new_spec", "'enrollment' in variables.old_spec"),
           any(
             changed('spec', 'enrollment', 'endpoint'),
             changedWhere('labels', PROTECTED_KEY),
@@ -171,7 +171,7 @@ function deviceStatus(callers: Callers): Guard {
       },
       {
         deny: all('variables.worker', changed('status', 'maintenance')),
-        unless: `${same('id')} ? ${same('grant', '{}')} && ${same('serialNumber')} : ${maintenance('object', 'grant.state')} == ''`,
+        unless: `${same('id')} ? ${same('grant', '{}')} && ${same('serialNumber')} && ${same('serialNumbers', '[]')} : ${maintenance('object', 'grant.state')} == ''`,
         message:
           'Only the ledger grants a reboot or reset, and for one serial. Wait for its answer.',
       },

@@ -1,0 +1,60 @@
+import type { Secret } from '../../shared/kube/kinds.ts';
+import { References } from '../../shared/onboarding/endpoint.ts';
+import type { View } from '../../shared/runtime/view.ts';
+import { networkDevice, settings } from '../../test/support/onboarding-states.ts';
+import { assembleKit, faultOf, storeKit } from './kit.ts';
+
+const base64 = (text: string) => Buffer.from(text).toString('base64');
+const SCRIPT = '#!/bin/sh\necho {{ü}}\n';
+const DATA = { username: base64('ops'), password: base64('secret'), script: base64(SCRIPT) };
+const FOREIGN = { name: 'own', namespace: 'other', key: 'script' };
+
+function kitOf(bootScript?: object, certificates: [string, object][] = []) {
+  const endpoint = { address: '127.0.0.1:1', secretRef: { name: 'own' } };
+  const device = networkDevice({}, { endpoint, provisioning: { bootScript } });
+  const references = new References(settings, device, (name) =>
+    Promise.resolve(
+      name === 'own' ? ({ metadata: { name }, data: DATA } as unknown as Secret) : undefined,
+    ),
+  );
+  const listed = certificates.map(([name, secretRef]) => ({
+    metadata: { name },
+    spec: { secretRef },
+  }));
+  const view = { list: () => Promise.resolve(listed) } as unknown as View;
+  return assembleKit({ view, device, references, hashAlgorithm: 'scrypt' }, undefined);
+}
+
+it.each([{ inline: SCRIPT }, { secretRef: { name: 'own', key: 'script' } }])(
+  'packs the boot script of %j byte for byte',
+  async (bootScript) => {
+    expect((await kitOf(bootScript)).bootScript).toEqual({ value: base64(SCRIPT) });
+  },
+);
+
+it.each<[string, ...Parameters<typeof kitOf>]>([
+  ["a script's Secret", { secretRef: FOREIGN }, []],
+  ["a script's ConfigMap", { configMapRef: FOREIGN }, []],
+  ["a Certificate's Secret", undefined, [['gnmi', FOREIGN]]],
+])('refuses %s in another namespace', async (_title, ...sources) => {
+  expect(faultOf(await kitOf(...sources))?.reason).toBe('CrossNamespaceReference');
+});
+
+it('serves none of several Certificates, and names them', async () => {
+  const { certificate } = await kitOf(undefined, [
+    ['one', {}],
+    ['two', {}],
+  ]);
+  expect(certificate).toEqual({
+    fault: { reason: 'CertificateAmbiguous', message: expect.stringContaining('one, two') },
+  });
+});
+
+it('finds no room in a full Secret, but still takes a kit out of it', () => {
+  const key = { name: 'shard' };
+  const data = { first: 'a'.repeat(700_000), second: 'b'.repeat(500_000) };
+  const shard = { metadata: key, data } as unknown as Secret;
+  expect(storeKit(key, shard, 'third', 'c'.repeat(200_000))).toBeUndefined();
+  expect(storeKit(key, shard, 'third', 'c')).toMatchObject([{ action: 'update' }]);
+  expect(storeKit(key, shard, 'first', undefined)).toMatchObject([{ action: 'update' }]);
+});
