@@ -30,6 +30,34 @@ const verified = (status = {}, spec = {}, metadata = {}) =>
 const decide = (device: NetworkDevice, more: Partial<EnrollState> = {}) =>
   decideEnrollment({ settings, device, factsPublished: true, ...more }, NOW);
 
+const mutual = (name: string) => ({
+  endpoint: {
+    address: '127.0.0.1:1',
+    tls: { ca: { name: 'ca', key: 'ca.crt' }, certificate: { secretRef: { name } } },
+  },
+});
+
+it.each([
+  ['ca', mutual('ca')],
+  ['both', { ...mutual('client'), enrollment: { gnoiSecretRef: { name: 'both' } } }],
+])('enrolls with mutual TLS from the Secret %s', (name, spec) => {
+  expect(decide(verified({}, spec))).toMatchObject([
+    { object: { spec: { gnoi: { tls: { secretRef: { name } } } } } },
+  ]);
+});
+
+it.each(['sn1', 'sn2'])('names the CiscoDevice that has the stack as %s', (physicalIdentity) => {
+  const owner = { metadata: { namespace: 'west', name: 'old' }, spec: { physicalIdentity } };
+  const [write] = decide(verified({ serialNumbers: ['SN1', 'SN2'] }), {
+    fleet: [owner as CiscoDevice],
+  });
+  expect(findCondition(write!.object as NetworkDevice, 'Enrolled')).toMatchObject({
+    status: 'False',
+    reason: 'AlreadyEnrolled',
+    message: expect.stringContaining('west/old'),
+  });
+});
+
 it('creates the CiscoDevice with the serial that was read, and the protected labels alone', () => {
   const labels = {
     [NETWORK_LABEL.serial]: 'sn1',
@@ -54,6 +82,7 @@ it.each<[string, NetworkDevice, Partial<EnrollState>?]>([
   ['IdentityMismatch', verified({ serialNumber: 'SN2' })],
   ['NameTaken', verified(), { namesake: { spec: { physicalIdentity: 'SN9' } } as CiscoDevice }],
   ['CiscoDeviceDeleted', verified({ enrolledAs: 'gone' })],
+  ['GnoiSecretRequired', verified({}, mutual('client'))],
   ['DriverUnsupported', verified({}, { provider: 'cisco-nxos' })],
 ])('creates none, and says %s (%#)', (reason, device, more = {}) => {
   const [write] = decide(device, more);

@@ -3,6 +3,7 @@ import { changeDevice } from '../../events/transitions/network-device.ts';
 import { findCondition, isTrue, verdict, type Cause } from '../../shared/conditions/conditions.ts';
 import { TRIM_AT } from '../../shared/facts/outbox.ts';
 import { sameIdentity } from '../../shared/fleet/binding.ts';
+import { formatKey } from '../../shared/kube/objects.ts';
 import {
   isPaused,
   labelledSerial,
@@ -24,6 +25,8 @@ export interface EnrollState {
   readonly device: NetworkDevice;
   /** The CiscoDevice of the same name. */
   readonly namesake?: CiscoDevice;
+  /** Every CiscoDevice, while this Device may be about to get one. */
+  readonly fleet?: readonly CiscoDevice[];
   readonly factsPublished: boolean;
   /** What the API server said to creating the CiscoDevice. */
   readonly refusal?: string;
@@ -75,7 +78,7 @@ function enrollmentWrites(state: EnrollState, now: Date): Write[] {
     : create(devices, ciscoDeviceOf(device));
 }
 
-function isVerified(device: NetworkDevice): boolean {
+export function isVerified(device: NetworkDevice): boolean {
   const { metadata, spec, status } = device;
   return (
     phaseOf(device) === 'Running' &&
@@ -87,7 +90,7 @@ function isVerified(device: NetworkDevice): boolean {
   );
 }
 
-function obstacleOf({ settings, device, namesake }: EnrollState): Cause | undefined {
+function obstacleOf({ settings, device, namesake, fleet }: EnrollState): Cause | undefined {
   const { metadata, spec, status } = device;
   if (!isVerified(device))
     return {
@@ -96,6 +99,14 @@ function obstacleOf({ settings, device, namesake }: EnrollState): Cause | undefi
     };
   const mismatch = serialMismatch(device, status?.serialNumber ?? '');
   if (mismatch) return mismatch;
+  const serials = [status?.serialNumber, ...(status?.serialNumbers ?? [])];
+  const owner = fleet?.find((other) =>
+    serials.some((serial) => sameIdentity(other.spec.physicalIdentity, serial)),
+  );
+  if (owner) {
+    const message = `CiscoDevice ${formatKey(owner.metadata)} already stands for this switch. Remove spec.enrollment.`;
+    return { reason: 'AlreadyEnrolled', message };
+  }
   if (namesake) {
     const message = `CiscoDevice ${metadata.name} stands for another chassis. Delete it, or give this Device another name.`;
     return { reason: 'NameTaken', message };
@@ -110,10 +121,22 @@ function obstacleOf({ settings, device, namesake }: EnrollState): Cause | undefi
       reason: 'DriverUnsupported',
       message: 'Only IOS-XE can enroll. Remove spec.enrollment.',
     };
-  if (spec.endpoint.tls && authorityReference(spec.endpoint.tls).key !== 'ca.crt') {
+  return tlsObstacleOf(device);
+}
+
+function tlsObstacleOf({ spec }: NetworkDevice): Cause | undefined {
+  const { tls } = spec.endpoint;
+  if (!tls) return undefined;
+  const authority = authorityReference(tls);
+  if (authority.key !== 'ca.crt') {
     const message =
       'A CiscoDevice reads its CA from the key ca.crt. Use that in spec.endpoint.tls.ca.';
     return { reason: 'AuthorityKeyUnsupported', message };
+  }
+  const client = tls.certificate?.secretRef.name ?? authority.name;
+  if (client !== authority.name && !spec.enrollment?.gnoiSecretRef) {
+    const message = `A CiscoDevice reads its CA and client certificate from one Secret. Put ca.crt of ${authority.name}, and tls.crt and tls.key of ${client}, in one, and name it in spec.enrollment.gnoiSecretRef.`;
+    return { reason: 'GnoiSecretRequired', message };
   }
   return undefined;
 }

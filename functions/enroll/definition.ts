@@ -21,7 +21,7 @@ export const enroll: FunctionDefinition = {
     allow('cluster', networkDevices, 'get'),
     allowStatus('cluster', networkDevices),
     allow('devices', networkDevices, 'update'),
-    allow('devices', devices, 'get', 'create', 'topology'),
+    allow('devices', devices, 'get', 'list', 'create', 'topology'),
     allowOne(settings.checkpoint, configMaps, 'get'),
   ],
 };

@@ -4,7 +4,7 @@ import { devices } from '../../shared/resources/kinds.ts';
 import { networkDevices } from '../../shared/resources/network/kinds.ts';
 import { converge } from '../../shared/runtime/converge.ts';
 import { serve } from '../../shared/runtime/serve.ts';
-import { decideEnrollment } from './decide.ts';
+import { decideEnrollment, isVerified } from './decide.ts';
 
 await serve('enroll', (context) => {
   const { settings } = context;
@@ -15,8 +15,14 @@ await serve('enroll', (context) => {
       const served = settings.deviceNamespaces.includes(device.metadata.namespace ?? '');
       const namesake =
         served && device.spec.enrollment ? await view.get(devices, parseKey(key)) : undefined;
+      const joining =
+        served && device.spec.enrollment && !device.status?.enrolledAs && isVerified(device);
+      const fleet = joining ? await view.listIn(devices, settings.deviceNamespaces) : [];
       const factsPublished = await view.isPublished(networkDevices, device);
-      return decideEnrollment({ settings, device, namesake, factsPublished, refusal }, new Date());
+      return decideEnrollment(
+        { settings, device, namesake, fleet, factsPublished, refusal },
+        new Date(),
+      );
     });
 
   return {

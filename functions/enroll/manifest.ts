@@ -12,7 +12,7 @@ export function ciscoDeviceOf(device: NetworkDevice): Draft<CiscoDevice> {
   const { address, port } = addressOf(device);
   const labels = Object.entries(metadata.labels ?? {}).filter(([key]) => isProtectedKey(key));
   const authority = tls && { name: authorityReference(tls).name };
-  const gnoiSecret = gnoiSecretRef ?? tls?.certificate?.secretRef ?? authority;
+  const gnoiSecret = gnoiSecretRef ?? authority;
   return {
     metadata: {
       namespace: metadata.namespace,
