@@ -1,5 +1,5 @@
 import { onChange } from '../../events/catalog/subscriptions.ts';
-import { secrets } from '../../shared/kube/kinds.ts';
+import { leases, secrets } from '../../shared/kube/kinds.ts';
 import { leasePermissions } from '../../shared/onboarding/lease.ts';
 import { CONFIGURATION_KINDS, networkDevices } from '../../shared/resources/network/kinds.ts';
 import { allow, allowStatus, type FunctionDefinition } from '../../shared/runtime/definition.ts';
@@ -23,5 +23,6 @@ export const configure: FunctionDefinition = {
       allowStatus('devices', resource),
     ]),
     ...leasePermissions(),
+    { ...allow('mutation-leases', leases, 'list'), duty: 'upgrade' },
   ],
 };

@@ -1,6 +1,7 @@
 import { networkDevices } from '../../shared/resources/network/kinds.ts';
 import { converge } from '../../shared/runtime/converge.ts';
 import { serve } from '../../shared/runtime/serve.ts';
+import { freeAbandonedLease } from './holds.ts';
 import { ConfigurationPass } from './pass.ts';
 import { SwitchSession } from './session.ts';
 
@@ -21,6 +22,7 @@ await serve('configure', (context) => ({
       } finally {
         await session?.close();
       }
+      if (!device) await freeAbandonedLease(context, name);
       return [];
     }),
 }));

@@ -1,6 +1,8 @@
 import type { Cause } from '../../shared/conditions/conditions.ts';
 import { isTree, type Tree } from '../../shared/devices/gnmi.ts';
 import type { Resource } from '../../shared/kube/objects.ts';
+import type { References } from '../../shared/onboarding/endpoint.ts';
+import type { NetworkDevice } from '../../shared/resources/network/device.ts';
 import type { Configuration, UndoEntry } from '../../shared/resources/network/fields.ts';
 
 /** The leaves that a resource wants in the `config` container of one node. */
@@ -36,6 +38,8 @@ export interface Mapping<T extends Configuration = Configuration> {
   readonly inPlace?: Cause;
   /** What no two resources of a Device may both manage. */
   claim(object: T): string;
+  /** For what depends on the Device or a Secret, and not on the switch. */
+  check?(object: T, device: NetworkDevice, references: References): Promise<void>;
   settings(object: T, siblings: Siblings, read: Read): Promise<Setting[]> | Setting[];
   /** With this, the kind reports Configured and Operational beside Ready. */
   observe?(object: T, read: Read): Promise<Observed>;

@@ -121,22 +121,23 @@ export class ConfigurationPass implements Siblings {
   async #unlessPaused(
     mapping: Mapping,
     object: Configuration,
-    work: (session: SwitchSession) => Promise<void>,
+    work: (session: SwitchSession, device: NetworkDevice) => Promise<void>,
   ): Promise<void> {
     const { device, session } = this.#target;
     const pause = pauseOf(object, device);
     try {
       if (pause) await this.#record(mapping, object, paused(pause));
-      else if (session) await work(session);
+      else if (session && device) await work(session, device);
     } catch (error) {
       await this.#record(mapping, object, blocked(mapping, causeOf(error)));
     }
   }
 
   #apply(mapping: Mapping, object: Configuration): Promise<void> {
-    return this.#unlessPaused(mapping, object, async (session) => {
+    return this.#unlessPaused(mapping, object, async (session, device) => {
       const objection = objectionTo(mapping, object, this.all(mapping.resource));
       if (objection) throw blockedBy(objection);
+      await mapping.check?.(object, device, session.references);
       const settings = await mapping.settings(object, this, session.read);
       const { undo } = await this.#change(mapping, object, settings, session);
       const observed = await mapping.observe?.(object, session.read);

@@ -3,11 +3,10 @@ import { DeviceFault } from '../../shared/devices/fault.ts';
 import { GnmiClient, type Transaction, type Tree } from '../../shared/devices/gnmi.ts';
 import { readChassis } from '../../shared/devices/openconfig.ts';
 import { secrets } from '../../shared/kube/kinds.ts';
-import { labelledSerial, serialMismatch } from '../../shared/onboarding/device.ts';
+import { labelledSerial, namedByLabel, serialMismatch } from '../../shared/onboarding/device.ts';
 import { References } from '../../shared/onboarding/endpoint.ts';
 import {
   freeLease,
-  HOLDER_PREFIX,
   holderOf,
   leaseObstacle,
   mayStillRun,
@@ -17,9 +16,11 @@ import {
 import type { NetworkDevice } from '../../shared/resources/network/device.ts';
 import type { Context } from '../../shared/runtime/context.ts';
 import { converge } from '../../shared/runtime/converge.ts';
+import { holderName, holdingPod } from './holds.ts';
 
 /** One pass's dealings with a switch: one connection, and the mutation Lease from the first change on. */
 export class SwitchSession {
+  readonly references: References;
   readonly #context: Context;
   readonly #device: NetworkDevice;
   #gnmi?: Promise<GnmiClient>;
@@ -30,6 +31,10 @@ export class SwitchSession {
   constructor(context: Context, device: NetworkDevice) {
     this.#context = context;
     this.#device = device;
+    const { client, settings, namespace } = context;
+    this.references = new References(settings, device, (name) =>
+      client.get(secrets, { namespace, name }),
+    );
   }
 
   readonly read = (path: string): Promise<Tree | undefined> => this.#use((gnmi) => gnmi.get(path));
@@ -51,8 +56,9 @@ export class SwitchSession {
     this.#lock = undefined;
     return converge(this.#context, async (view) => {
       const lease = serial && (await readChassisLease(view, settings, namespace, serial));
-      if (!lease || !holderOf(lease).startsWith(this.#holder(''))) return [];
-      const name = holderOf(lease).slice(this.#holder('').length);
+      if (!lease) return [];
+      const name = holdingPod(lease.current, this.#device.metadata.name);
+      if (!name) return [];
       return name !== pod.name && (await mayStillRun(view, { namespace, name }))
         ? []
         : freeLease(lease);
@@ -64,18 +70,16 @@ export class SwitchSession {
     if (this.#lock) await this.unlock();
   }
 
-  #holder(podName: string): string {
-    return `${HOLDER_PREFIX.configuration}${this.#device.metadata.name}/${podName}`;
-  }
-
   async #acquire(): Promise<void> {
     const { settings, namespace, pod } = this.#context;
-    const { serialNumber } = await this.#use(readChassis);
+    const { serialNumber } = await this.#use((gnmi) =>
+      readChassis(gnmi, namedByLabel(this.#device)),
+    );
     const mismatch = serialMismatch(this.#device, serialNumber);
     if (mismatch) throw blockedBy(mismatch);
     if (serialNumber !== this.#device.status?.serialNumber || !labelledSerial(this.#device))
       throw new Blocked('SerialUnknown', "Waiting for the Device's status to show this switch.");
-    const holder = this.#holder(pod.name);
+    const holder = holderName(this.#device.metadata.name, pod.name);
     await converge(this.#context, async (view) => {
       const lease = await readChassisLease(view, settings, namespace, serialNumber);
       const obstacle = leaseObstacle(lease, holder);
@@ -86,12 +90,7 @@ export class SwitchSession {
 
   async #use<T>(call: (gnmi: GnmiClient) => Promise<T>): Promise<T> {
     if (this.#outage) throw this.#outage;
-    const { client, settings, namespace } = this.#context;
-    this.#gnmi ??= new References(settings, this.#device, (name) =>
-      client.get(secrets, { namespace, name }),
-    )
-      .endpoint()
-      .then((endpoint) => new GnmiClient(endpoint));
+    this.#gnmi ??= this.references.endpoint().then((endpoint) => new GnmiClient(endpoint));
     try {
       return await call(await this.#gnmi);
     } catch (error) {
