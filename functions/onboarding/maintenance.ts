@@ -1,6 +1,7 @@
 import { onboardingFacts } from '../../events/catalog/facts/onboarding.ts';
 import { changeDevice, type DeviceChange } from '../../events/transitions/network-device.ts';
 import { findCondition, verdict, type Cause } from '../../shared/conditions/conditions.ts';
+import type { Chassis } from '../../shared/devices/openconfig.ts';
 import { printable } from '../../shared/devices/remote-text.ts';
 import { sameIdentity } from '../../shared/fleet/binding.ts';
 import { isPaused, phaseOf, serialMismatch } from '../../shared/onboarding/device.ts';
@@ -178,7 +179,7 @@ function obstacleOf(
     return reading?.fault ?? { reason: 'SerialUnknown', message: 'The switch is being read.' };
   return (
     serialMismatch(device, serial) ??
-    (reading.answer?.bootTime ? leaseObstacle(lease, holderName(device, id)) : BOOT_TIME_UNKNOWN)
+    (reading.answer.bootTime ? leaseObstacle(lease, holderName(device, id)) : BOOT_TIME_UNKNOWN)
   );
 }
 
@@ -198,17 +199,25 @@ function request(
   };
 }
 
+/** The ledger's answer holds only for the serials that it was shown. */
+function isAsRequested(chassis: Chassis | undefined, current: Maintenance): boolean {
+  const { serialNumber, serialNumbers = [serialNumber] } = current;
+  return (
+    chassis !== undefined &&
+    sameIdentity(chassis.serialNumber, serialNumber) &&
+    chassis.serialNumbers.every((serial) => serialNumbers.includes(serial))
+  );
+}
+
 function pursue(state: DeviceState, current: Maintenance, now: Date): Write[] {
   const { device, reading, lease, pod } = state;
-  const { id, action, serialNumber, serialNumbers = [serialNumber], grant } = current;
-  const hardware = reading?.answer?.hardware;
+  const { id, action, serialNumber, grant } = current;
   const switchTime = reading?.answer && switchTimeOf(reading.answer);
   const write = (change: DeviceChange): Write[] => changeDevice(device, change, now);
   const stands =
     restartAskedOf(device) === action &&
     grant?.state !== 'Over' &&
-    sameIdentity(hardware?.serialNumber, serialNumber) &&
-    hardware?.serialNumbers.every((serial) => serialNumbers.includes(serial)) &&
+    isAsRequested(reading?.answer?.hardware, current) &&
     !obstacleOf(state, action, id);
   if (!stands || !lease || !switchTime)
     return write({ status: { maintenance: { ...current, state: 'Abandoned' } } });

@@ -1,3 +1,4 @@
+import { causeOf } from '../../../shared/conditions/blocked.ts';
 import type { Secret } from '../../../shared/kube/kinds.ts';
 import { References } from '../../../shared/onboarding/endpoint.ts';
 import type { Certificate } from '../../../shared/resources/network/certificate.ts';
@@ -23,7 +24,7 @@ it.each([
     spec: { secretRef: { name: 'pair' } },
   } as Certificate;
   const outcome = await certificateMapping.check!(certificate, device, references).catch(
-    (error: Error & { reason?: string }) => error.reason ?? error,
+    (error: unknown) => causeOf(error).reason,
   );
   expect(outcome).toBe(reason);
 });
