@@ -153,7 +153,8 @@ describe('switchyard up and events', () => {
     const events = followed();
     await follower.stop();
     const objects = new Set(events.map(({ partitionkey }) => partitionkey));
-    expect(objects.size).toBe(5);
+    // Two devices, the rollout, its two upgrades, and the trust boundary.
+    expect(objects.size).toBe(6);
     for (const object of objects) {
       const own = events.filter(({ partitionkey }) => partitionkey === object);
       expect(own.map(({ sequence }) => Number(sequence))).toEqual(own.map((_, at) => at + 1));

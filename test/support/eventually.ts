@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-const LONGEST_PAUSE_MS = 250;
+const LONGEST_PAUSE_MS = 750;
 
 /** Retries `check` until it stops throwing. Past the deadline, its last error is the result. */
 export async function eventually<T>(
