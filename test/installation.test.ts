@@ -100,7 +100,7 @@ describe('a campaign', () => {
     ['cvk', { nodeName: 'other' }, 'nodeName cannot be added'],
     ['cvk', { tls: { insecureSkipVerify: true } }, 'caSecretRef needs enabled'],
     ['cvk', { gnoi: { transportSecurity: 'auto' } }, 'needs transportSecurity: tls'],
-    ['cvk', { xe: { networking: { interface: { type: 'Management' } } } }, 'the one block'],
+    ['cvk', { xe: { networking: { interface: { type: 'VirtualPortGroup' } } } }, 'the one block'],
     ['xerollout', { plan: { targetVersion: '17.1' } }, 'the plan is immutable'],
     ['xerollout', { approval: null }, 'approval cannot be changed'],
     ['xerollout', { approval: { planHash: `sha256:${'0'.repeat(64)}` } }, 'must equal status'],
