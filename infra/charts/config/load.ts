@@ -6,7 +6,7 @@ import { PACKAGE_ROOT } from '../../../shared/package/root.ts';
 import { describeIssues } from '../../../shared/validation/issues.ts';
 import { invalidCombinations } from './combinations.ts';
 import { resolveInstallation, type Installation } from './installation.ts';
-import { configSchema } from './schema.ts';
+import { configSchema, type Config } from './schema.ts';
 import { invalidSizing } from './sizing.ts';
 import { ConfigError, readYamlDocuments } from './yaml.ts';
 
@@ -45,17 +45,30 @@ function withoutNulls(value: unknown): unknown {
   return Object.fromEntries(entries.map(([key, item]) => [key, withoutNulls(item)]));
 }
 
+function withImage(input: unknown): unknown {
+  const isMapping = typeof input === 'object' && input !== null && !Array.isArray(input);
+  return isMapping ? { image: LOCAL_IMAGE, ...input } : input;
+}
+
+function parseKeys(input: unknown, source: string): Config {
+  const result = configSchema.safeParse(input);
+  if (!result.success) throw new ConfigError(source, describeIssues(result.error, suggestKey));
+  return result.data;
+}
+
+/** Checks each key by itself, for a configuration that is still to be filled in. */
+export function checkKeys(input: unknown, source: string): void {
+  parseKeys(withImage(input), source);
+}
+
 /** For the lab, and for commands that deploy nothing: the image may be left out. */
 export function parseConfig(input: unknown, source: string): Installation {
-  const isMapping = typeof input === 'object' && input !== null && !Array.isArray(input);
-  return parseDeployment(isMapping ? { image: LOCAL_IMAGE, ...input } : input, source);
+  return parseDeployment(withImage(input), source);
 }
 
 /** For manifests that go to a cluster, where no default image could be pulled. */
 export function parseDeployment(input: unknown, source: string): Installation {
-  const result = configSchema.safeParse(input);
-  if (!result.success) throw new ConfigError(source, describeIssues(result.error, suggestKey));
-  const installation = resolveInstallation(result.data);
+  const installation = resolveInstallation(parseKeys(input, source));
   const problems = [...invalidCombinations(installation), ...invalidSizing(installation)];
   if (problems.length > 0) throw new ConfigError(source, problems);
   return installation;

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { LABEL } from '../../../shared/resources/names.ts';
 import type { ModuleName } from '../../../shared/runtime/modules.ts';
 import type { Installation } from '../../charts/config/installation.ts';
-import { parseConfig } from '../../charts/config/load.ts';
+import { checkKeys, parseConfig } from '../../charts/config/load.ts';
 
 export const APP_NAMESPACE = 'switchyard-apps';
 
@@ -43,7 +43,7 @@ interface Overrides {
  * lab's own stand in. Images may come from loopback, and switches are read more often.
  */
 export function labInstallation(input: unknown, source: string, fleetSize: number): Installation {
-  parseConfig(input, source);
+  checkKeys(input, source);
   const { gnoi, topology, workloads, ...rest } = input as Overrides;
   const saysAccess = gnoi ?? topology?.workerAccounts;
   const config = {
