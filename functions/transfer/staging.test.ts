@@ -65,6 +65,12 @@ it('has sent no unchecked bytes when the switch refuses the whole image', async 
   expect(staging.uncheckedBytesSent).toBe(false);
 });
 
+it('trusts no held image after a cut, however much of its own had been written', async () => {
+  const { staging, result } = (await switchWith('cut-transfer')).stage();
+  expect(await faultOf(result)).toMatchObject({ reason: 'TransferInterrupted' });
+  expect(staging.uncheckedBytesSent).toBe(true);
+});
+
 it('begins no transfer that cannot fit', async () => {
   const { stage, truth } = await switchWith('low-flash');
   await expect(stage().result).rejects.toMatchObject({ reason: 'InsufficientFlash' });

@@ -140,6 +140,8 @@ export class Staging {
     if (!(error instanceof DeviceFault)) throw error;
     // A checked image has taken the place of any other, with no complaint. The next attempt may ask for it.
     if (error.reason === 'ValidationUnconfirmed') this.#suspect = false;
+    // That all of it was written does not show that all of it arrived.
+    if (error.reason === 'TransferInterrupted' && this.#sent === 'all') this.#sent = 'part';
     if (error.reason !== 'VersionAlreadyRunning') throw error;
     const { version } = await os.verify();
     if (!versionMatches(version, this.#upgrade.spec.targetVersion)) throw error;
