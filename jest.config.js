@@ -20,6 +20,21 @@ const common = {
   },
 };
 
+/** With these, a run would take more than CI's 20 minutes on 2 cores. `npm run test:long` runs them. */
+const LONG = [
+  'cli-demo',
+  'cli-up',
+  'drain',
+  'large-campaign',
+  'operations',
+  'qualify',
+  'retire',
+  'switch-faults',
+  'trust',
+].map((name) => `<rootDir>/test/${name}.test.ts`);
+
+const cluster = { ...common, globalSetup: '<rootDir>/test/support/build.js' };
+
 export default {
   // A deadline for hangs only: no test asserts on speed.
   testTimeout: 240_000,
@@ -32,10 +47,11 @@ export default {
       testMatch: ['<rootDir>/{shared,events,functions,infra,cli,examples}/**/*.test.ts'],
     },
     {
-      ...common,
+      ...cluster,
       displayName: 'cluster',
-      globalSetup: '<rootDir>/test/support/build.js',
       testMatch: ['<rootDir>/test/**/*.test.ts'],
+      testPathIgnorePatterns: LONG,
     },
+    { ...cluster, displayName: 'long', testMatch: LONG },
   ],
 };
