@@ -33,7 +33,7 @@ beforeAll(async () => {
   const spec = { broker, subscriber: { uri: sink.url } };
   await bench.apply({ apiVersion: triggers.apiVersion, kind: triggers.kind, metadata, spec });
   await eventually(async () =>
-    expect(isTrue((await bench.client.get(triggers, metadata))!, 'Ready')).toBe(true),
+    expect(isTrue(await bench.client.get(triggers, metadata), 'Ready')).toBe(true),
   );
   await bench.apply(...[CANARY, SECOND, LEAVING].map((name) => bench.manifestOf(name)));
   await bench.untilEnrolled([CANARY, SECOND, LEAVING]);
@@ -68,11 +68,13 @@ test('no system account can read a Secret, while a worker can read its own', asy
   const { items } = await bench.client.list(serviceAccounts, { namespace: systemNamespace });
   const accounts = items.map(({ metadata }) => metadata.name);
   expect(accounts).toEqual(expect.arrayContaining([`${name}-bridge`, `${name}-ledger`]));
+  const reads = ['get', 'list', 'watch'].flatMap((verb) =>
+    [bench.namespace, systemNamespace, undefined].map((namespace) => ({ verb, namespace })),
+  );
   const allowed = [];
   for (const account of accounts)
-    for (const verb of ['get', 'list', 'watch'])
-      for (const namespace of [bench.namespace, systemNamespace, undefined])
-        if (await may(systemNamespace, account, verb, namespace)) allowed.push([account, verb]);
+    for (const { verb, namespace } of reads)
+      if (await may(systemNamespace, account, verb, namespace)) allowed.push([account, verb]);
   expect(allowed).toEqual([]);
   expect(await may(bench.namespace, networkManagement.name, 'get', bench.namespace)).toBe(true);
 });

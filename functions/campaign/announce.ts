@@ -7,6 +7,14 @@ import { currentWave } from './course.ts';
 
 /** The facts that lie between a rollout's status and its next one. */
 export function campaignTransitions(rollout: Rollout, next: RolloutStatus): Fact[] {
+  return [
+    ...milestoneFacts(rollout, next),
+    ...waitFacts(rollout, next),
+    ...(next.phase === rollout.status?.phase ? [] : phaseFacts(rollout, next)),
+  ];
+}
+
+function milestoneFacts(rollout: Rollout, next: RolloutStatus): Fact[] {
   const { spec, status: previous = {} } = rollout;
   const facts: Fact[] = [];
   if (next.frozenPlan && !previous.frozenPlan) {
@@ -31,6 +39,12 @@ export function campaignTransitions(rollout: Rollout, next: RolloutStatus): Fact
   ) {
     facts.push(campaignFacts.canariesPassed.of({}));
   }
+  return facts;
+}
+
+/** What the campaign has begun to wait for, or no longer does. */
+function waitFacts(rollout: Rollout, next: RolloutStatus): Fact[] {
+  const facts: Fact[] = [];
   const block = findCondition({ status: next }, 'Blocked');
   if (block?.status === 'True' && block.reason !== findCondition(rollout, 'Blocked')?.reason) {
     facts.push(campaignFacts.blocked.of({ reason: block.reason, message: block.message }));
@@ -42,11 +56,11 @@ export function campaignTransitions(rollout: Rollout, next: RolloutStatus): Fact
       facts.push(campaignFacts.gateWaiting.of({ wave: currentWave(rollout, next) }));
   }
   if (
-    previous.phase === 'Failed' &&
+    rollout.status?.phase === 'Failed' &&
     !['Failed', 'Cancelling', 'Cancelled'].includes(next.phase ?? '')
   )
     facts.push(campaignFacts.reopened.of({}));
-  return next.phase === previous.phase ? facts : [...facts, ...phaseFacts(rollout, next)];
+  return facts;
 }
 
 function phaseFacts({ spec, status }: Rollout, next: RolloutStatus): Fact[] {

@@ -35,11 +35,7 @@ export function courseOf(
 ): Course {
   const done = standings.filter(({ phase }) => phase === 'Succeeded').length;
   const skipped = standings.filter(isSkipped).map(({ target }) => target.deviceName);
-  const progress = [
-    `${done} of ${standings.length} switches run ${rollout.spec.plan.targetVersion}.`,
-    ...(skipped.length > 0 ? [`Skipped: ${listSome(skipped)}.`] : []),
-    ...(done + skipped.length < standings.length ? idleCanaries(standings) : []),
-  ].join(' ');
+  const progress = progressOf(rollout, standings, { done, skipped });
 
   if (
     !targets.damage &&
@@ -72,6 +68,18 @@ export function courseOf(
   if (stop) return course('Paused', `${stop.message} ${progress}`, stop.reason);
   const soaking = !working && upgrades.some((upgrade) => admissionOf(upgrade).soakingSince);
   return course(soaking ? 'Soaking' : 'Executing', progress);
+}
+
+function progressOf(
+  { spec }: Rollout,
+  standings: readonly Standing[],
+  { done, skipped }: { done: number; skipped: readonly string[] },
+): string {
+  return [
+    `${done} of ${standings.length} switches run ${spec.plan.targetVersion}.`,
+    ...(skipped.length > 0 ? [`Skipped: ${listSome(skipped)}.`] : []),
+    ...(done + skipped.length < standings.length ? idleCanaries(standings) : []),
+  ].join(' ');
 }
 
 function idleCanaries(standings: readonly Standing[]): string[] {

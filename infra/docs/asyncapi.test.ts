@@ -8,7 +8,9 @@ import { asyncApiDocument } from './asyncapi.ts';
 it('is a valid AsyncAPI 3 document, from which a tool learns who gets what', async () => {
   const text = readFileSync(join(PACKAGE_ROOT, 'docs/reference/asyncapi.yaml'), 'utf8');
   const { document, diagnostics } = await new Parser().parse(text);
-  expect(diagnostics.filter(({ severity }) => severity === DiagnosticSeverity.Error)).toEqual([]);
+  expect(diagnostics).not.toContainEqual(
+    expect.objectContaining({ severity: DiagnosticSeverity.Error }),
+  );
   expect(document!.version()).toBe('3.0.0');
 
   const [message, ...others] = document!.operations().get('transfer')!.messages().all();

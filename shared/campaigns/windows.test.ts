@@ -71,7 +71,7 @@ it.each([
     600,
     '2026-10-26T00:00Z',
   ],
-] as const)('a window %s', (_name, window, from, seconds, expected) => {
+] as const)('a window %s', (_name, window, ...[from, seconds, expected]) => {
   const copy = JSON.parse(JSON.stringify(window));
   expect(new Date(earliestStart(copy, Date.parse(from), seconds)!)).toEqual(new Date(expected));
 });

@@ -20,7 +20,7 @@ async function freshSwitch(...faults: Fault[]) {
   // Held, so that no outage can overtake a reply.
   await lab.put(`/devices/${name}/timings`, { activateMs: HELD_MS });
   const events = async () =>
-    ((await lab.get('/timeline')) as TimelineEntry[]).flatMap(({ device, event }) =>
+    (await lab.get<TimelineEntry[]>('/timeline')).flatMap(({ device, event }) =>
       device === name ? event : [],
     );
   return {

@@ -40,7 +40,9 @@ afterEach(async () => {
 });
 
 function binary(change: object = {}, body = '{}', more = {}) {
-  const attributes = Object.entries({ ...EVENT, ...change }).filter(([, value]) => value !== null);
+  const attributes = Object.entries<string | null>({ ...EVENT, ...change }).filter(
+    ([, value]) => value !== null,
+  );
   const headers = Object.fromEntries(attributes.map(([name, value]) => [`ce-${name}`, value]));
   return { headers: { 'content-type': 'application/json', ...headers, ...more }, body };
 }

@@ -63,7 +63,10 @@ test('in any order, a key never runs twice at once, and each call is followed by
       expect(running.length).toBeLessThanOrEqual(2);
       expect(new Set(running.map(({ key }) => key)).size).toBe(running.length);
     }
-    for (; running.length > 0; await tick()) finish(0);
+    while (running.length > 0) {
+      finish(0);
+      await tick();
+    }
     expect(await Promise.all(calls)).not.toContain(false);
     expect(queue.size).toBe(0);
   });
