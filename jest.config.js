@@ -24,12 +24,16 @@ const common = {
 const LONG = [
   'cli-demo',
   'cli-up',
+  'deployment',
   'drain',
+  'installation',
   'large-campaign',
   'operations',
   'qualify',
   'retire',
+  'sites',
   'switch-faults',
+  'switch-faults-transfer',
   'trust',
 ].map((name) => `<rootDir>/test/${name}.test.ts`);
 
