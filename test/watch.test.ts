@@ -25,11 +25,13 @@ class CountingClient extends KubeClient {
   nextWatchIsGone = false;
 
   override async open(request: ApiRequest) {
+    const response = await super.open(request);
+    // Only now, so that it also catches a watch that was connecting when the flag was set.
     if (request.query?.watch && this.nextWatchIsGone) {
       this.nextWatchIsGone = false;
+      response.on('error', () => undefined).destroy();
       throw new ApiError(410, 'Expired', 'too old resource version');
     }
-    const response = await super.open(request);
     if (request.query?.watch) {
       this.mostOpenWatches = Math.max(this.mostOpenWatches, ++this.openWatches);
       response.socket.once('close', () => this.openWatches--);

@@ -16,7 +16,7 @@ import { Staging } from './staging.ts';
 
 let bench: Bench;
 beforeAll(async () => {
-  bench = await startBench(4);
+  bench = await startBench(5);
 });
 afterAll(cleanUp);
 
