@@ -1,0 +1,44 @@
+/** What is measured, and the bound that it should keep. */
+export const TARGETS = {
+  enrollRatio: { atMost: 2 },
+  writesPerEnrollment: { atMost: 10 },
+  growthRatio: { atMost: 1.2 },
+  makespanRatio: { atMost: 1.1 },
+  coldStartRatio: { atMost: 2 },
+  transferRatio: { atLeast: 0.8 },
+  transferRssMiB: { atMost: 150 },
+  idleRssMiB: { atMost: 400 },
+  idleInvocations: { atMost: 0 },
+  reactionP99Ms: { atMost: 150 },
+};
+
+export type Key = keyof typeof TARGETS;
+
+/** One value for each run. */
+export type Samples = Partial<Record<Key, number[]>>;
+
+export interface BenchOptions {
+  /** The keys that were asked for. A benchmark may skip the work of the others. */
+  readonly keys: ReadonlySet<Key>;
+  /** Replaces the benchmark's own number of runs. */
+  readonly runs?: number;
+  /** Tells the figures behind a sample, such as its baseline. */
+  note(this: void, message: string): void;
+}
+
+/** Figures that share a setup. It measures each beside its baseline, and leaves nothing running. */
+export interface Benchmark {
+  readonly keys: readonly Key[];
+  run(options: BenchOptions): Promise<Samples>;
+}
+
+/** By the nearest rank. */
+export function percentile(values: readonly number[], share: number): number {
+  return values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1] ?? NaN;
+}
+
+export function median(values: readonly number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  const middle = (sorted.length - 1) / 2;
+  return ((sorted[Math.floor(middle)] ?? NaN) + (sorted[Math.ceil(middle)] ?? NaN)) / 2;
+}
