@@ -39,7 +39,11 @@ const ROUTINE: readonly string[] = Object.values(ROUTINE_WAIT);
 
 export const isSkipped = ({ reason }: Standing): boolean => reason === SKIPPED;
 
-export function standingsOf({ rollout, targets, upgrades }: CampaignState): Standing[] {
+export function standingsOf({
+  rollout,
+  targets,
+  upgrades,
+}: Pick<CampaignState, 'rollout' | 'targets' | 'upgrades'>): Standing[] {
   const byName = new Map(upgrades.map((upgrade) => [upgrade.metadata.name, upgrade]));
   return [...targets.byName.values()].map((target) => {
     const upgrade = byName.get(target.childName);

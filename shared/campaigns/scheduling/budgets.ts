@@ -43,7 +43,7 @@ export function scopesOf(labels: Labels, policy: Pick<Policy, 'riskGroups'>): st
 /** Without a plan, redundant peers have no budget. */
 export function budgetsOf(
   labels: Labels,
-  { limits, policy, plan }: { limits: Limits; policy: Policy; plan?: Plan },
+  { limits, policy, plan }: { limits: Limits; policy: Pick<Policy, 'riskGroups'>; plan?: Plan },
 ): Budgets {
   const groups = riskGroupsOf(labels, policy);
   const of = (slot: Slot): Budget[] => [

@@ -1,0 +1,157 @@
+import { isSkipped, standingsOf, type Standing } from '../../functions/campaign/standing.ts';
+import { isOver } from '../../shared/campaigns/gates.ts';
+import { targetCountOf } from '../../shared/campaigns/pages.ts';
+import { admissionOf, hasOpenGrant } from '../../shared/campaigns/progress.ts';
+import { findCondition } from '../../shared/conditions/conditions.ts';
+import type { Rollout } from '../../shared/resources/rollout.ts';
+import type { PlannedTarget } from '../../shared/resources/upgrade-fields.ts';
+import type { Upgrade } from '../../shared/resources/upgrade.ts';
+import { awaitsReboot, currentDrain } from '../../shared/workloads/drain.ts';
+import { budgetUse, type Surroundings } from './budget-use.ts';
+import { nextStepsOf, obstacleOf } from './obstacle.ts';
+import { spansOf } from './spans.ts';
+import { SWITCH_STATES, type CampaignView, type SwitchState, type SwitchView } from './view.ts';
+
+export type { Surroundings } from './budget-use.ts';
+export type * from './view.ts';
+
+const DECIDED: Partial<Record<Standing['phase'], SwitchState>> = {
+  Succeeded: 'upgraded',
+  Failed: 'failed',
+  Blocked: 'blocked',
+  Soaking: 'soaking',
+  Cancelled: 'cancelled',
+};
+
+/** The upgrades of this very rollout, and not of an earlier one of its name. */
+export function upgradesOf({ metadata, status }: Rollout, all: readonly Upgrade[]): Upgrade[] {
+  return all.filter(
+    (upgrade) =>
+      upgrade.metadata.namespace === metadata.namespace &&
+      upgrade.spec.campaign?.uid === metadata.uid &&
+      upgrade.spec.campaign.planHash === status?.frozenPlan?.hash &&
+      upgrade.status?.failureReason !== 'NotPlanned',
+  );
+}
+
+/** `upgrades` may hold those of other campaigns, whose slots count against the same budgets. */
+export function describeCampaign(
+  rollout: Rollout,
+  upgrades: readonly Upgrade[],
+  surroundings: Surroundings,
+  now: Date,
+): CampaignView {
+  const { metadata, spec, status = {} } = rollout;
+  const own = upgradesOf(rollout, upgrades);
+  const targets = knownTargets(rollout, own);
+  // Only the rollout names who holds a budget, and only it outlives a deleted upgrade.
+  const listed = new Map(status.targets?.map((target) => [target.leafName, target]));
+  const switches = standingsOf({ rollout, targets: { byName: targets }, upgrades: own })
+    .map((standing) => {
+      const record = listed.get(standing.target.childName);
+      const isFuller = standing.upgrade
+        ? record?.phase === 'WaitingForAdmission' && record.reason === standing.reason
+        : isOver(rollout);
+      return describeSwitch(isFuller ? { ...standing, ...record } : standing);
+    })
+    .sort((a, b) => a.wave - b.wave || (a.name < b.name ? -1 : 1));
+  const total = status.frozenPlan ? targetCountOf(status.frozenPlan) : 0;
+
+  return {
+    name: metadata.name,
+    namespace: metadata.namespace ?? '',
+    uid: metadata.uid,
+    phase: status.phase ?? 'Planning',
+    reason: findCondition(rollout, 'Ready')?.reason,
+    message: status.message ?? '',
+    targetVersion: spec.plan.targetVersion,
+    strategy: spec.plan.strategy,
+    planHash: status.frozenPlan?.hash,
+    requestedBy: spec.plan.requestedBy,
+    approvedBy: spec.approval?.approvedBy,
+    createdAt: metadata.creationTimestamp ?? spec.plan.requestedAt,
+    startedAt: spec.approval && approvedAt(rollout),
+    finishedAt: finishedAt(rollout),
+    expectedFinish: status.forecast?.expectedFinish,
+    limitedBy: status.forecast?.limitedBy,
+    obstacle: obstacleOf(rollout, switches),
+    nextSteps: nextStepsOf(rollout, switches),
+    total,
+    counts: countStates(rollout, switches, total),
+    budgets: isOver(rollout) ? [] : budgetUse(rollout, targets.values(), upgrades, surroundings),
+    switches,
+    asOf: now.toISOString(),
+  };
+}
+
+/** Each upgrade carries its target, so the pages of a large plan need not be read. */
+function knownTargets({ status }: Rollout, own: readonly Upgrade[]): Map<string, PlannedTarget> {
+  const targets = [
+    ...own.flatMap(({ spec }) => spec.campaign?.target ?? []),
+    ...(status?.frozenPlan?.targets ?? []),
+  ];
+  return new Map(targets.map((target) => [target.childName, target]));
+}
+
+function describeSwitch(standing: Standing): SwitchView {
+  const { target, upgrade, reason, message } = standing;
+  const { previousVersion, runningVersion, transferProgress } = upgrade?.status ?? {};
+  const state = isSkipped(standing)
+    ? 'skipped'
+    : (DECIDED[standing.phase] ?? (upgrade ? activityOf(upgrade) : 'waiting'));
+  return {
+    name: target.deviceName,
+    upgrade: target.childName,
+    wave: target.wave,
+    topology: target.topology,
+    state,
+    reason,
+    message,
+    previousVersion,
+    runningVersion,
+    percent: state === 'copying' ? transferProgress?.percent : undefined,
+    spans: upgrade ? spansOf(upgrade) : [],
+  };
+}
+
+function activityOf(upgrade: Upgrade): SwitchState {
+  const { phase, activation, stagedVersion } = upgrade.status ?? {};
+  if (activation) return phase === 'Verifying' ? 'checking' : 'rebooting';
+  if (awaitsReboot(upgrade) && currentDrain(upgrade)?.pods.length) return 'draining';
+  if (stagedVersion) return 'staged';
+  return hasOpenGrant(upgrade) && admissionOf(upgrade).slot === 'transfer' ? 'copying' : 'waiting';
+}
+
+function countStates(
+  rollout: Rollout,
+  switches: readonly SwitchView[],
+  total: number,
+): CampaignView['counts'] {
+  const counts = Object.fromEntries(SWITCH_STATES.map((state) => [state, 0])) as Record<
+    SwitchState,
+    number
+  >;
+  const last = isOver(rollout) ? rollout.status?.counts : undefined;
+  if (last) {
+    const { succeeded, failed, skipped } = last;
+    const cancelled = total - succeeded - failed - skipped;
+    return { ...counts, upgraded: succeeded, failed, skipped, cancelled };
+  }
+  for (const { state } of switches) counts[state] += 1;
+  counts.waiting += Math.max(0, total - switches.length);
+  return counts;
+}
+
+/** By the cluster's clock where it can be, as the times of the steps are. */
+function approvedAt(rollout: Rollout): string | undefined {
+  const approved = findCondition(rollout, 'Approved');
+  return approved?.status === 'True'
+    ? approved.lastTransitionTime
+    : rollout.spec.approval?.approvedAt;
+}
+
+function finishedAt(rollout: Rollout): string | undefined {
+  const { phase, facts = [] } = rollout.status ?? {};
+  if (phase === 'Failed') return findCondition(rollout, 'Failed')?.lastTransitionTime;
+  return isOver(rollout) ? facts.at(-1)?.time : undefined;
+}

@@ -1,0 +1,114 @@
+import type { RolloutPhase } from '../../shared/resources/rollout.ts';
+import type { Slot } from '../../shared/resources/upgrade-fields.ts';
+
+/** Those that most need attention come first. */
+export const SWITCH_STATES = [
+  'failed',
+  'blocked',
+  'rebooting',
+  'checking',
+  'draining',
+  'copying',
+  'soaking',
+  'staged',
+  'waiting',
+  'upgraded',
+  'skipped',
+  'cancelled',
+] as const;
+
+export type SwitchState = (typeof SWITCH_STATES)[number];
+
+/** One step of a switch's latest attempt. */
+export interface Span {
+  readonly step:
+    | 'copying'
+    | 'staged'
+    | 'draining'
+    | 'rebooting'
+    | 'checking'
+    | 'rolling back'
+    | 'soaking'
+    | 'failed';
+  readonly from: string;
+  /** Absent while it lasts. */
+  readonly to?: string;
+}
+
+export interface SwitchView {
+  readonly name: string;
+  /** The name of its IOSXESoftwareUpgrade, which exists once the plan is approved. */
+  readonly upgrade: string;
+  /** Canaries are wave 0. */
+  readonly wave: number;
+  readonly topology: Readonly<Record<string, string>>;
+  readonly state: SwitchState;
+  readonly reason?: string;
+  readonly message?: string;
+  readonly previousVersion?: string;
+  readonly runningVersion?: string;
+  /** Of the image, while it is being copied. */
+  readonly percent?: number;
+  /** In order, and without overlap. */
+  readonly spans: readonly Span[];
+}
+
+export interface BudgetUse {
+  readonly slot: Slot;
+  /** As the ledger names it: `fleet`, `KEY=VALUE` or `risk group NAME`. */
+  readonly scope: string;
+  /** For people: `fleet`, `site oslo`, `peers core-a`. */
+  readonly label: string;
+  readonly used: number;
+  readonly allowed: number;
+  /** The switches that use it: those that hold a slot in any campaign, and those that are down. */
+  readonly holders: readonly string[];
+  /** How many of this campaign's switches wait for it. */
+  readonly waiting: number;
+}
+
+/** Why a campaign does not move. */
+export interface Obstacle {
+  /** A `wait` is part of the normal course, such as an approval or a window. */
+  readonly kind: 'failure' | 'block' | 'wait';
+  readonly reason: string;
+  readonly message: string;
+}
+
+export interface NextStep {
+  readonly purpose: string;
+  /** What follows `switchyard` on the command line, without the namespace. */
+  readonly command: string;
+}
+
+/** A campaign at one moment. It is plain JSON, and every time in it is ISO 8601. */
+export interface CampaignView {
+  readonly name: string;
+  readonly namespace: string;
+  readonly uid: string;
+  readonly phase: RolloutPhase | 'Planning';
+  readonly reason?: string;
+  readonly message: string;
+  readonly targetVersion: string;
+  readonly strategy: 'Reload' | 'PrepareOnly';
+  readonly planHash?: string;
+  readonly requestedBy: string;
+  readonly approvedBy?: string;
+  readonly createdAt: string;
+  /** When it was approved. */
+  readonly startedAt?: string;
+  /** When it succeeded, failed or was cancelled. A recovery may reopen a failed one. */
+  readonly finishedAt?: string;
+  readonly expectedFinish?: string;
+  readonly limitedBy?: string;
+  readonly obstacle?: Obstacle;
+  readonly nextSteps: readonly NextStep[];
+  readonly total: number;
+  /** They add up to `total`. */
+  readonly counts: Readonly<Record<SwitchState, number>>;
+  /** Every budget over a target: the fleet's first, then by label. Empty once it has ended. */
+  readonly budgets: readonly BudgetUse[];
+  /** Canaries first. Until a large plan is approved, only its first 100 are here. */
+  readonly switches: readonly SwitchView[];
+  readonly asOf: string;
+}
