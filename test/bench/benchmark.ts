@@ -23,7 +23,7 @@ export interface BenchOptions {
   /** Replaces the benchmark's own number of runs. */
   readonly runs?: number;
   /** Tells the figures behind a sample, such as its baseline. */
-  note(this: void, message: string): void;
+  readonly note: (message: string) => void;
 }
 
 /** Figures that share a setup. It measures each beside its baseline, and leaves nothing running. */
