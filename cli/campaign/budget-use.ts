@@ -4,6 +4,7 @@ import {
   FLEET_SCOPE,
   scopesOf,
   type Budget,
+  type Budgets,
 } from '../../shared/campaigns/scheduling/budgets.ts';
 import { isTrue } from '../../shared/conditions/conditions.ts';
 import { isHandedOff } from '../../shared/fleet/binding.ts';
@@ -41,6 +42,26 @@ function labelOf({ scope, peers }: Budget): string {
   return key === undefined ? scope : `${peers ? 'peers' : key} ${value ?? ''}`;
 }
 
+interface Tally {
+  readonly slot: Slot;
+  readonly budget: Budget;
+  readonly holders: Map<string, string>;
+  waiting: number;
+}
+
+/** An empty tally for the tightest budget of each slot and scope. */
+function talliesOf(all: readonly Budgets[]): Map<string, Tally> {
+  const tallies = new Map<string, Tally>();
+  for (const slot of SLOTS) {
+    for (const budget of all.flatMap((budgets) => budgets[slot])) {
+      const id = `${slot} ${budget.scope}`;
+      if (budget.limit < (tallies.get(id)?.budget.limit ?? Infinity))
+        tallies.set(id, { slot, budget, holders: new Map(), waiting: 0 });
+    }
+  }
+  return tallies;
+}
+
 /** Counts as the ledger does, but from upgrades and devices, since few people may read the ledger. */
 export function budgetUse(
   rollout: Rollout,
@@ -58,20 +79,11 @@ export function budgetUse(
     ...topology,
   });
 
-  const tallies = new Map<
-    string,
-    { slot: Slot; budget: Budget; holders: Map<string, string>; waiting: number }
-  >();
-  for (const target of targets) {
-    const budgets = budgetsOf(labelsOf(target), { limits, policy: groups, plan: spec.plan });
-    for (const slot of SLOTS) {
-      for (const budget of budgets[slot]) {
-        const id = `${slot} ${budget.scope}`;
-        if (budget.limit < (tallies.get(id)?.budget.limit ?? Infinity))
-          tallies.set(id, { slot, budget, holders: new Map(), waiting: 0 });
-      }
-    }
-  }
+  const tallies = talliesOf(
+    [...targets].map((target) =>
+      budgetsOf(labelsOf(target), { limits, policy: groups, plan: spec.plan }),
+    ),
+  );
 
   const occupy = (slot: Slot, labels: Labels, key: { namespace?: string; name: string }): void => {
     for (const scope of scopesOf(labels, groups))

@@ -69,7 +69,7 @@ export function describeCampaign(
     planHash: status.frozenPlan?.hash,
     requestedBy: spec.plan.requestedBy,
     approvedBy: spec.approval?.approvedBy,
-    createdAt: metadata.creationTimestamp ?? spec.plan.requestedAt,
+    createdAt: metadata.creationTimestamp,
     startedAt: spec.approval && approvedAt(rollout),
     finishedAt: finishedAt(rollout),
     expectedFinish: status.forecast?.expectedFinish,
