@@ -19,3 +19,41 @@ export function configOption(): Option {
     'SWITCHYARD_CONFIG',
   );
 }
+
+const UNIT_MS: Readonly<Record<string, number>> = {
+  s: 1000,
+  m: 60_000,
+  h: 3_600_000,
+  d: 86_400_000,
+};
+/** Below the longest delay that a timer takes. */
+const LONGEST_MS = 24 * 86_400_000;
+
+/** Such as 90s or 1h30m, in milliseconds. */
+export function duration(text: string): number {
+  const parts = /^(\d+[smhd])+$/.test(text) ? [...text.matchAll(/(\d+)(\D)/g)] : [];
+  const total = parts.reduce(
+    (sum, [, count, unit = '']) => sum + Number(count) * (UNIT_MS[unit] ?? 0),
+    0,
+  );
+  if (total > 0 && total <= LONGEST_MS) return total;
+  throw new InvalidArgumentError('Give a duration from 1s to 24d, such as 90s, 45m or 1h30m.');
+}
+
+/** A reboot must not depend on the time zone of whichever machine the command runs on. */
+export function moment(text: string): Date {
+  const [, day = ''] =
+    /^(\d{4}-\d\d-\d\d)[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)$/.exec(text) ?? [];
+  const date = new Date(text.replace(' ', 'T'));
+  // Date takes 30 February for a day in March.
+  if (day && date.getTime() && new Date(day).toISOString().startsWith(day)) return date;
+  throw new InvalidArgumentError(
+    'Give a time with its offset, such as 2030-05-04T22:00+02:00 or 2030-05-04T20:00Z.',
+  );
+}
+
+export function reasonText(text: string): string {
+  const reason = text.trim();
+  if (reason && reason.length <= 256) return reason;
+  throw new InvalidArgumentError('Give 1 to 256 characters.');
+}

@@ -14,15 +14,19 @@ describe('switchyard demo', () => {
 
   it('upgrades the fleet, and prints commands that run a second campaign', async () => {
     const { demo, leftovers } = await startDemo('--devices', '1');
-    await demo.until(/switchyard events.*\n/);
+    await demo.until(/campaign status.*\n/);
     const { stdout } = demo.output;
     expect(stdout).toMatch(/amsterdam-01 enrolled, running 17\.12\.04[^]*upgraded to 17\.15\.04/);
     expect(stdout).not.toContain('\u001b');
 
     const commands = stdout.split('\n').filter((line) => line.startsWith('    '));
     const pasted = cli.exec('bash', ['-e', '-c', commands.join('\n')]);
-    await pasted.until(/upgrade\.succeeded .*version=17\.18\.01[^]*campaign\.succeeded +\S+my-up/);
-    await pasted.stop();
+    expect(await pasted.ended).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('my-upgrade Succeeded: 1/1 on 17.18.01'),
+    });
+    const [url] = await demo.until(/http:\/\/127\.0\.0\.1:\d+\//);
+    expect(await (await fetch(url)).text()).toContain('<title>Switchyard');
 
     expect((await demo.stop('SIGINT')).code).toBe(0);
     expect(await leftovers()).toEqual([]);

@@ -2,7 +2,7 @@ import { INVALIDATION_REQUIRED } from '../../functions/campaign/course.ts';
 import { isCancelled, isOver, ROUTINE_WAIT } from '../../shared/campaigns/gates.ts';
 import { findCondition } from '../../shared/conditions/conditions.ts';
 import type { Rollout } from '../../shared/resources/rollout.ts';
-import type { NextStep, Obstacle, SwitchView } from './view.ts';
+import type { CampaignView, NextStep, Obstacle, SwitchView } from './view.ts';
 
 const AT_WORK = new Set(['rebooting', 'checking', 'draining', 'copying', 'soaking']);
 const OUTSIDE_WAITS: readonly string[] = [ROUTINE_WAIT.window, ROUTINE_WAIT.lock];
@@ -33,6 +33,22 @@ export function obstacleOf(
   );
 }
 
+export function recoverySteps(
+  { name, phase }: Pick<CampaignView, 'name' | 'phase'>,
+  device: string,
+): NextStep[] {
+  const step = (purpose: string, verb: string): NextStep => ({
+    purpose,
+    command: `campaign ${verb} ${name} ${device} --reason TEXT`,
+  });
+  return [
+    step('Once it is mended', 'retry'),
+    phase === 'Cancelling'
+      ? step('Or release it as it is', 'settle')
+      : step('Or go on without it', 'skip'),
+  ];
+}
+
 /** The commands that would move the campaign on. */
 export function nextStepsOf(rollout: Rollout, switches: readonly SwitchView[]): NextStep[] {
   if (isOver(rollout)) return [];
@@ -49,14 +65,8 @@ export function nextStepsOf(rollout: Rollout, switches: readonly SwitchView[]): 
   const reason = findCondition(rollout, 'Ready')?.reason;
   const failed = switches.find(({ state }) => state === 'failed');
   if (failed && (!isCancelled(rollout) || reason === UNRESOLVED)) {
-    const request = `${failed.name} --reason TEXT`;
-    return [
-      why(failed.name),
-      step('Once it is mended', 'retry', request),
-      isCancelled(rollout)
-        ? step('Or release it as it is', 'settle', request)
-        : step('Or go on without it', 'skip', request),
-    ];
+    const phase = isCancelled(rollout) ? 'Cancelling' : 'Failed';
+    return [why(failed.name), ...recoverySteps({ name, phase }, failed.name)];
   }
 
   const answers: Record<string, NextStep | undefined> = {

@@ -1,7 +1,7 @@
 import { isSkipped, standingsOf, type Standing } from '../../functions/campaign/standing.ts';
 import { isOver } from '../../shared/campaigns/gates.ts';
 import { targetCountOf } from '../../shared/campaigns/pages.ts';
-import { admissionOf, hasOpenGrant } from '../../shared/campaigns/progress.ts';
+import { admissionOf, hasOpenGrant, isSettled } from '../../shared/campaigns/progress.ts';
 import { findCondition } from '../../shared/conditions/conditions.ts';
 import type { Rollout } from '../../shared/resources/rollout.ts';
 import type { PlannedTarget } from '../../shared/resources/upgrade-fields.ts';
@@ -11,9 +11,6 @@ import { budgetUse, type Surroundings } from './budget-use.ts';
 import { nextStepsOf, obstacleOf } from './obstacle.ts';
 import { spansOf } from './spans.ts';
 import { SWITCH_STATES, type CampaignView, type SwitchState, type SwitchView } from './view.ts';
-
-export type { Surroundings } from './budget-use.ts';
-export type * from './view.ts';
 
 const DECIDED: Partial<Record<Standing['phase'], SwitchState>> = {
   Succeeded: 'upgraded',
@@ -62,6 +59,7 @@ export function describeCampaign(
     namespace: metadata.namespace ?? '',
     uid: metadata.uid,
     phase: status.phase ?? 'Planning',
+    isOpen: status.phase === 'Failed' ? !own.every(isSettled) : !isOver(rollout),
     reason: findCondition(rollout, 'Ready')?.reason,
     message: status.message ?? '',
     targetVersion: spec.plan.targetVersion,

@@ -1,3 +1,4 @@
+import type { NetworkCheck } from '../../shared/resources/checks.ts';
 import type { RolloutPhase } from '../../shared/resources/rollout.ts';
 import type { Slot } from '../../shared/resources/upgrade-fields.ts';
 
@@ -87,6 +88,8 @@ export interface CampaignView {
   readonly namespace: string;
   readonly uid: string;
   readonly phase: RolloutPhase | 'Planning';
+  /** It runs, waits, or has failed and still holds a switch. */
+  readonly isOpen: boolean;
   readonly reason?: string;
   readonly message: string;
   readonly targetVersion: string;
@@ -111,4 +114,17 @@ export interface CampaignView {
   /** Canaries first. Until a large plan is approved, only its first 100 are here. */
   readonly switches: readonly SwitchView[];
   readonly asOf: string;
+}
+
+/** What was up before a reboot, and after it. */
+export interface CheckView {
+  readonly check: NetworkCheck;
+  readonly label: string;
+  /** The switch does not report it, so it was passed over. */
+  readonly isUnavailable: boolean;
+  readonly before?: number;
+  readonly after?: number;
+  readonly missingCount?: number;
+  /** The first 32. */
+  readonly missing: readonly string[];
 }

@@ -1,51 +1,29 @@
 import { Command, Option } from 'commander';
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { connect, withClusterOptions, type ClusterOptions } from '../cluster.ts';
-import { describeFact } from '../events/describe.ts';
-import { describeFailure } from '../failure.ts';
+import type { EventsOptions } from '../events/print.ts';
 import { untilInterrupted } from '../interrupt.ts';
 import { path } from '../options.ts';
-
-interface EventsOptions extends ClusterOptions {
-  readonly dir?: string;
-  readonly json?: boolean;
-}
+import { withScopeOptions } from '../scope.ts';
+import { withExamples } from '../terminal/help.ts';
+import { outputOption } from '../terminal/output.ts';
 
 export function eventsCommand(): Command {
-  const dir = new Option('--dir <folder>', "a lab's folder")
+  const dir = new Option('--dir <folder>', "a lab's folder, instead of a kubeconfig")
     .argParser(path)
     .conflicts(['kubeconfig', 'context']);
-  return withClusterOptions(new Command('events').addOption(dir))
+  const command = withScopeOptions(new Command('events').addOption(dir))
     .description('Follow the facts of devices, campaigns and upgrades.')
-    .option('--json', 'print one structured CloudEvent per line')
+    .option('--for <name>', 'only those of one switch or campaign')
+    .option('--no-follow', 'print the facts that are still in status, and exit')
+    .addOption(outputOption())
+    .addOption(new Option('--json', 'the same as -o json').implies({ output: 'json' }))
     .action(async (options: EventsOptions) => {
+      const { printFacts } = await import('../events/print.ts');
       await untilInterrupted((signal) => printFacts(options, signal));
     });
-}
-
-async function printFacts(options: EventsOptions, interrupted: AbortSignal): Promise<void> {
-  const { followFacts } = await import('../events/follow.ts');
-  const client = await connect(options.dir ? { kubeconfig: kubeconfigOf(options.dir) } : options);
-  const output = new AbortController();
-  process.stdout.on('error', (error) => output.abort(error));
-  try {
-    await followFacts(client, {
-      signal: AbortSignal.any([interrupted, output.signal]),
-      onFact: (event) =>
-        process.stdout.write(`${options.json ? JSON.stringify(event) : describeFact(event)}\n`),
-      onOutage: (error) => console.error(`${describeFailure(error)} Trying again.`),
-    });
-  } finally {
-    client.close();
-  }
-  // A reader that has seen enough, such as head, is no failure. A full disk is.
-  const failure = output.signal.reason as NodeJS.ErrnoException | undefined;
-  if (failure && failure.code !== 'EPIPE') throw failure;
-}
-
-function kubeconfigOf(dir: string): string {
-  const kubeconfig = join(dir, 'kubeconfig');
-  if (existsSync(kubeconfig)) return kubeconfig;
-  throw new Error(`${dir} holds no lab. Check the path, or start one with switchyard up.`);
+  return withExamples(
+    command,
+    ['Everything, as it happens', 'switchyard events -A'],
+    ["One switch's recent history", 'switchyard events --for berlin-01 --no-follow'],
+    ['One structured CloudEvent per line', 'switchyard events -o json'],
+  );
 }

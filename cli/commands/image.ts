@@ -2,6 +2,7 @@ import { Command, Option } from 'commander';
 import { existsSync } from 'node:fs';
 import { untilInterrupted } from '../interrupt.ts';
 import { configOption, path } from '../options.ts';
+import { withExamples } from '../terminal/help.ts';
 
 interface ImageOptions {
   readonly config?: string;
@@ -17,7 +18,7 @@ interface ImageOptions {
 const DEFAULT_ARCHIVE = 'switchyard-image.tar';
 
 export function imageCommand(): Command {
-  return new Command('image')
+  const command = new Command('image')
     .description('Build the container image, with no daemon, and print its digest.')
     .addOption(configOption())
     .option('--tag <reference>', "the image's name (default: image in the configuration)")
@@ -43,6 +44,10 @@ export function imageCommand(): Command {
       if (await untilInterrupted((signal) => buildImage(options, signal)))
         throw new Error('The build was interrupted.');
     });
+  return withExamples(command, [
+    'To the registry that the configuration names',
+    'switchyard image --push',
+  ]);
 }
 
 async function buildImage(options: ImageOptions, signal: AbortSignal): Promise<void> {

@@ -1,21 +1,23 @@
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import { connect, withClusterOptions, type ClusterOptions } from '../cluster.ts';
+import { withExamples } from '../terminal/help.ts';
+import { outputOption, print, type OutputOptions } from '../terminal/output.ts';
 
-interface PlanOptions extends ClusterOptions {
+interface PlanOptions extends ClusterOptions, OutputOptions {
   readonly filename: string;
   readonly namespace?: string;
-  readonly json?: boolean;
 }
 
 export function planCommand(): Command {
-  return withClusterOptions(new Command('plan'))
+  const command = withClusterOptions(new Command('plan'))
     .description('Forecast a campaign, and change nothing. Exits 1 if it would be refused.')
     .requiredOption(
       '-f, --filename <file>',
       'a manifest with an IOSXESoftwareRollout, or - for standard input',
     )
     .option('-n, --namespace <name>', 'the device namespace, if the manifest names none')
-    .option('--json', 'print the forecast as JSON')
+    .addOption(outputOption())
+    .addOption(new Option('--json', 'the same as -o json').implies({ output: 'json' }))
     .action(async (options: PlanOptions) => {
       const [{ readRollout }, { previewOn }, { renderPreview }] = await Promise.all([
         import('../plan/manifest.ts'),
@@ -26,10 +28,11 @@ export function planCommand(): Command {
       const client = await connect(options);
       try {
         const preview = await previewOn(client, manifest);
-        console.log(options.json ? JSON.stringify(preview, undefined, 2) : renderPreview(preview));
+        await print(preview, options.output, () => renderPreview(preview));
         if (preview.problems.length > 0) process.exitCode = 1;
       } finally {
         client.close();
       }
     });
+  return withExamples(command, ['Before you apply it', 'switchyard plan -f campaign.yaml']);
 }

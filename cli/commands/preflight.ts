@@ -1,8 +1,9 @@
 import { Command } from 'commander';
 import { withInstallationOptions, type InstallationOptions } from '../installation/options.ts';
+import { withExamples } from '../terminal/help.ts';
 
 export function preflightCommand(): Command {
-  return withInstallationOptions(new Command('preflight'))
+  const command = withInstallationOptions(new Command('preflight'))
     .description('Check a cluster, before or after installing. It changes nothing.')
     .option('--json', 'print one JSON object')
     .action(async (options: InstallationOptions & { json?: boolean }) => {
@@ -11,4 +12,8 @@ export function preflightCommand(): Command {
       console.log(options.json ? JSON.stringify(report) : formatReport(report));
       if (!report.ok) process.exitCode = 1;
     });
+  return withExamples(command, [
+    'Before installing',
+    'switchyard preflight --config switchyard.yaml',
+  ]);
 }

@@ -2,9 +2,10 @@ import { Command } from 'commander';
 import { withInstallationOptions } from '../installation/options.ts';
 import { path, wholeNumberBetween } from '../options.ts';
 import type { RetireOptions } from '../retire/retire.ts';
+import { withExamples } from '../terminal/help.ts';
 
 export function retireCommand(): Command {
-  return withInstallationOptions(new Command('retire'))
+  const command = withInstallationOptions(new Command('retire'))
     .description('Remove Switchyard from a cluster. Run it again to resume.')
     .option('--dry-run', 'list the steps, and change nothing')
     .option('--delete-devices', 'delete the CiscoDevices and their Nodes, instead of handing off')
@@ -20,4 +21,5 @@ export function retireCommand(): Command {
       const { retire } = await import('../retire/retire.ts');
       await retire(options);
     });
+  return withExamples(command, ['See the steps first', 'switchyard retire --dry-run']);
 }

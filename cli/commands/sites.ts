@@ -11,6 +11,7 @@ import {
   type RegisterOptions,
   type Terminal,
 } from '../sites/flags.ts';
+import { withExamples } from '../terminal/help.ts';
 
 /** Standard output carries the agent's YAML alone, so that it can be piped to kubectl. */
 const TERMINAL: Terminal = {
@@ -21,7 +22,6 @@ const TERMINAL: Terminal = {
 function clusterCommand(description: string): Command {
   return new Command('cluster')
     .description(`${description} The management cluster comes from KUBECONFIG.`)
-    .showHelpAfterError('Add --help to see the options.')
     .requiredOption('--namespace <name>', "the site's namespace on the management cluster", dnsName)
     .requiredOption('--cluster <name>', "the site's name", dnsName);
 }
@@ -46,6 +46,10 @@ export function registerCommand(): Command {
       const { register } = await import('../sites/register.ts');
       process.stdout.write(await register(options, TERMINAL));
     });
+  withExamples(cluster, [
+    'A site that calls out',
+    'switchyard register cluster --namespace sites --cluster oslo --pullmode > agent.yaml',
+  ]);
   return new Command('register').description('Register a site cluster.').addCommand(cluster);
 }
 
@@ -56,11 +60,15 @@ export function deregisterCommand(): Command {
       const { deregister } = await import('../sites/deregister.ts');
       await deregister(options, TERMINAL);
     });
+  withExamples(cluster, [
+    'Cut it off',
+    'switchyard deregister cluster --namespace sites --cluster oslo',
+  ]);
   return new Command('deregister').description('Deregister a site cluster.').addCommand(cluster);
 }
 
 export function agentCommand(): Command {
-  return withClusterOptions(new Command('agent'))
+  const command = withClusterOptions(new Command('agent'))
     .description(
       "Run a site's agent outside a Pod, until interrupted. The kubeconfig is the site's.",
     )
@@ -71,4 +79,8 @@ export function agentCommand(): Command {
         await agent(options, signal);
       });
     });
+  return withExamples(command, [
+    "With the site's own kubeconfig",
+    'switchyard agent --manifest agent.yaml --kubeconfig oslo.kubeconfig',
+  ]);
 }

@@ -4,9 +4,10 @@ import { MODULES, type ModuleName } from '../../shared/runtime/modules.ts';
 import { untilInterrupted } from '../interrupt.ts';
 import type { UpOptions } from '../lab/up.ts';
 import { path, wholeNumberBetween } from '../options.ts';
+import { withExamples } from '../terminal/help.ts';
 
 export function upCommand(): Command {
-  return new Command('up')
+  const command = new Command('up')
     .description('Start a lab, or resume one, and run until interrupted.')
     .requiredOption('--dir <folder>', "the lab's folder", path)
     .option(
@@ -27,6 +28,11 @@ export function upCommand(): Command {
         await up(options, signal);
       });
     });
+  return withExamples(
+    command,
+    ['A lab that keeps its data', 'switchyard up --dir .lab'],
+    ['Switches to enroll yourself', 'switchyard up --dir .lab --devices 8 --no-enroll'],
+  );
 }
 
 function moduleNames(names: string): ModuleName[] {

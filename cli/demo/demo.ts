@@ -3,6 +3,9 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { labFleet } from '../../infra/local/lab/fleet.ts';
+import type { Lab } from '../../infra/local/lab/lab.ts';
+import { serveDashboard } from '../dashboard/dashboard.ts';
+import { describeFailure } from '../failure.ts';
 import { untilAborted, withLab } from '../lab/session.ts';
 import { judge, judgeWorkload, readEvidence } from './evidence.ts';
 import { describeNextSteps, prepareNextSteps } from './next-steps.ts';
@@ -30,6 +33,8 @@ export async function demo(
       { dir, fleet, enroll: false, signal: interrupted, onProgress },
       async (lab, signal) => {
         const { simulatorUrl, image, deviceNamespace } = lab.description;
+        const url = await openDashboard(lab, signal);
+        screen.step(`The dashboard is at ${url}`);
         await enrollAndUpgrade(lab, screen, signal);
         screen.close();
         const evidence = await readEvidence(simulatorUrl);
@@ -40,7 +45,7 @@ export async function demo(
           return;
         }
         await prepareNextSteps(lab);
-        console.log(describeNextSteps(dir, deviceNamespace));
+        console.log(describeNextSteps(dir, deviceNamespace, url));
         await untilAborted(signal);
       },
     );
@@ -52,4 +57,13 @@ export async function demo(
     if (keepsLogs) console.error(`The lab's logs are kept in ${join(dir, 'logs')}.`);
     else await rm(dir, { recursive: true, force: true });
   }
+}
+
+/** Resolves to its address. It ends with the lab. */
+function openDashboard({ plane: { client } }: Lab, signal: AbortSignal): Promise<string> {
+  return new Promise((onListening, reject) => {
+    serveDashboard({ client, context: 'lab' }, { signal, onListening }).catch((error: unknown) => {
+      reject(new Error(`The dashboard stopped: ${describeFailure(error)}`));
+    });
+  });
 }

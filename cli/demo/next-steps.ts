@@ -1,6 +1,5 @@
 import { mkdir, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { ADMIN } from '../../infra/local/control-plane/components.ts';
 import type { Lab } from '../../infra/local/lab/lab.ts';
 import type { Image } from '../../infra/local/simulator/simulator.ts';
 import {
@@ -9,6 +8,7 @@ import {
   exampleCampaign,
   OWN_CAMPAIGN,
 } from '../lab/example-campaign.ts';
+import { shellWord } from '../terminal/printable.ts';
 
 const NEXT_VERSION = '17.18.01';
 
@@ -26,31 +26,23 @@ export async function prepareNextSteps(lab: Lab): Promise<void> {
 }
 
 /** The indented lines are commands, which work when pasted in order. */
-export function describeNextSteps(dir: string, namespace: string): string {
-  const rollout = `xerollout/${OWN_CAMPAIGN}`;
+export function describeNextSteps(dir: string, namespace: string, dashboardUrl: string): string {
   return `
-The lab stays up until Ctrl-C, which removes it. In another terminal:
+The lab stays up until Ctrl-C, which removes it. Its dashboard is at ${dashboardUrl}
+In another terminal, in this folder:
 
     LAB=${shellWord(dir)}
     export KUBECONFIG="$LAB/kubeconfig" PATH="$LAB/bin:$PATH"
     kubectl config set-context --current --namespace ${namespace}
-    kubectl get nodes,ciscodevices
+    npx switchyard fleet
 
-Plan your own campaign, to ${NEXT_VERSION}, from a filled-in examples/${DRAINING_CAMPAIGN_FILE}:
+Forecast and create your own campaign, to ${NEXT_VERSION}, from a filled-in examples/${DRAINING_CAMPAIGN_FILE}:
 
+    npx switchyard plan -f "$LAB/${CAMPAIGN_FILE}"
     kubectl apply -f "$LAB/${CAMPAIGN_FILE}"
-    kubectl wait ${rollout} --for condition=Planned
-    HASH=$(kubectl get ${rollout} -ojsonpath={.status.frozenPlan.hash})
 
-Approve that plan, and follow what happens:
+Review and approve its plan, and follow it:
 
-    kubectl patch ${rollout} --type merge -p "spec: {approval: {
-      planHash: '$HASH', approvedBy: ${ADMIN.user},
-      approvedAt: '$(date -u +%FT%TZ)'}}"
-    npx switchyard events --dir "$LAB"
+    npx switchyard campaign approve ${OWN_CAMPAIGN} && npx switchyard campaign status --watch
 `;
-}
-
-function shellWord(text: string): string {
-  return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }

@@ -1,8 +1,9 @@
 import { stripVTControlCharacters } from 'node:util';
 import { labFleet } from '../../infra/local/lab/fleet.ts';
 import { LABEL } from '../../shared/resources/names.ts';
+import { withColour, withoutColour } from '../terminal/style.ts';
 import { boardOf, type Board, type SwitchState } from './board.ts';
-import { describeChanges, renderBoard, withColour, withoutColour } from './render.ts';
+import { describeChanges, renderBoard } from './render.ts';
 
 const CAMPAIGN = { phase: 'Executing', message: 'Wave 1.', version: '17.15.04', maxDownPerSite: 1 };
 

@@ -1,12 +1,9 @@
-import { styleText } from 'node:util';
+import { clip } from '../terminal/layout.ts';
+import { printable } from '../terminal/printable.ts';
+import { bar } from '../terminal/states.ts';
+import type { Paint, Style } from '../terminal/style.ts';
 import type { Board, SwitchState, Tile } from './board.ts';
 import { WORKLOAD } from './workload.ts';
-
-type Style = Parameters<typeof styleText>[0];
-export type Paint = (style: Style, text: string) => string;
-
-export const withColour: Paint = (style, text) => styleText(style, text, { validateStream: false });
-export const withoutColour: Paint = (_, text) => text;
 
 const INDENT = '  ';
 const WIDTH = 76;
@@ -35,31 +32,30 @@ export function renderBoard(board: Board, paint: Paint): string {
   const goal = campaign ? `  to ${campaign.version}` : '';
   const lines = [
     '',
-    `Enrolled  ${bar(enrolled, tiles.length, paint)}`,
-    `Upgraded  ${bar(upgraded, tiles.length, paint)}${goal}`,
+    `Enrolled  ${progress(enrolled, tiles.length, paint)}`,
+    `Upgraded  ${progress(upgraded, tiles.length, paint)}${goal}`,
     ...(replicas
       ? [
-          `Replicas  ${bar(replicas.length, WORKLOAD.replicas, paint)}  ready on ${REPLICA}, ${WORKLOAD.minAvailable} needed`,
+          `Replicas  ${progress(replicas.length, WORKLOAD.replicas, paint)}  ready on ${REPLICA}, ${WORKLOAD.minAvailable} needed`,
         ]
       : []),
     '',
     ...siteColumns(board, paint),
     '',
-    campaign ? clip(`${campaign.phase}. ${campaign.message}`, WIDTH) : '',
+    campaign ? clip(printable(`${campaign.phase}. ${campaign.message}`), WIDTH) : '',
     '',
   ];
   return lines.map((line) => (INDENT + line).trimEnd()).join('\n');
 }
 
-function bar(done: number, total: number, paint: Paint): string {
-  const filled = total && Math.min(BAR, Math.floor((BAR * done) / total));
+function progress(done: number, total: number, paint: Paint): string {
   const count = `${String(done).padStart(String(total).length)}/${total}`;
-  return `${paint('green', '█'.repeat(filled))}${paint('dim', '░'.repeat(BAR - filled))}  ${count}`;
+  return `${bar(done / total, BAR, paint)}  ${count}`;
 }
 
 function siteColumns({ tiles, campaign, replicas = [] }: Board, paint: Paint): string[] {
   const cell = (style: Style, text: string): string => {
-    const shown = clip(text, COLUMN - 1);
+    const shown = clip(printable(text), COLUMN - 1);
     return paint(style, shown) + ' '.repeat(COLUMN - shown.length);
   };
   const columns = [...new Set(tiles.map(({ site }) => site))].map((site) => {
@@ -86,11 +82,6 @@ function siteColumns({ tiles, campaign, replicas = [] }: Board, paint: Paint): s
 function label({ name, site, state, version }: Tile): string {
   const word = state === 'enrolled' || state === 'upgraded' ? version : state;
   return `${name.replace(`${site}-`, '')} ${LOOKS[state].mark} ${word}`;
-}
-
-function clip(text: string, width: number): string {
-  const line = text.replace(/\p{Cc}/gu, ' ');
-  return line.length > width ? `${line.slice(0, width - 1)}…` : line;
 }
 
 /** What changed, as plain lines for a log. */

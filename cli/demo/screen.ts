@@ -1,6 +1,7 @@
 import { createLogUpdate } from 'log-update';
+import { canRedraw, terminalOf } from '../terminal/style.ts';
 import type { Board } from './board.ts';
-import { describeChanges, renderBoard, withColour, withoutColour } from './render.ts';
+import { describeChanges, renderBoard } from './render.ts';
 
 export interface Screen {
   /** Says what the demo does now. The step before it is over. */
@@ -19,8 +20,7 @@ export function openScreen(output: NodeJS.WriteStream): Screen {
     const seconds = Math.floor((performance.now() - startedAt) / 1000);
     return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`;
   };
-  const canRedraw = output.isTTY && process.env.TERM !== 'dumb';
-  return canRedraw ? liveScreen(output, clock) : plainScreen(clock);
+  return canRedraw(output) ? liveScreen(output, clock) : plainScreen(clock);
 }
 
 function plainScreen(clock: () => string): Screen {
@@ -38,7 +38,7 @@ function plainScreen(clock: () => string): Screen {
 
 function liveScreen(output: NodeJS.WriteStream, clock: () => string): Screen {
   const update = createLogUpdate(output);
-  const paint = output.hasColors() ? withColour : withoutColour;
+  const { paint } = terminalOf(output);
   let step: string | undefined;
   let board: Board | undefined;
   let frame = 0;

@@ -1,16 +1,23 @@
 import type { CloudEventV1 } from 'cloudevents';
+import { printable } from '../terminal/printable.ts';
 
 const TYPE_WIDTH = 'upgrade.transfer-requested'.length;
 
-/** A fact on one line: when, what, about which object, and its data. */
-export function describeFact({ time, type, subject, data }: CloudEventV1<object>): string {
-  const name = type.replace(/^dev\.switchyard\.|\.v1$/g, '');
-  const details = Object.entries(data ?? {})
+export function factName({ type }: CloudEventV1<object>): string {
+  return type.replace(/^dev\.switchyard\.|\.v1$/g, '');
+}
+
+export function factDetails({ data }: CloudEventV1<object>): string {
+  return Object.entries(data ?? {})
     .filter(([key]) => key !== 'object')
-    .map(([key, value]) => `${key}=${isWord(value) ? value : JSON.stringify(value)}`);
-  const line = [time, name.padEnd(TYPE_WIDTH), subject, ...details].join(' ');
-  // Messages quote switches and people, neither of whom may steer the terminal.
-  return line.replace(/\p{Cc}/gu, '\ufffd');
+    .map(([key, value]) => `${key}=${isWord(value) ? value : JSON.stringify(value)}`)
+    .join(' ');
+}
+
+/** A fact on one line: when, what, about which object, and its data. */
+export function describeFact(event: CloudEventV1<object>): string {
+  const cells = [event.time, factName(event).padEnd(TYPE_WIDTH), event.subject, factDetails(event)];
+  return printable(cells.join(' ')).trimEnd();
 }
 
 function isWord(value: unknown): value is string {

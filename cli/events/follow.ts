@@ -6,17 +6,21 @@ import { summarize } from '../../events/bridge/summary.ts';
 import type { WatchedKind } from '../../events/bridge/watched-kind.ts';
 import { parseConfig } from '../../infra/charts/config/load.ts';
 import type { Outbox } from '../../shared/facts/outbox.ts';
-import { resourcePath, type KubeClient } from '../../shared/kube/client.ts';
-import { hasStatus } from '../../shared/kube/errors.ts';
+import { resourcePath, type Selection } from '../../shared/kube/client.ts';
 import type { KubeObject } from '../../shared/kube/objects.ts';
 import { watchObjects } from '../../shared/kube/watch.ts';
+import { trustBoundaries } from '../../shared/resources/trust-boundary.ts';
 import { MODULES } from '../../shared/runtime/modules.ts';
+import { ifAllowed, listFailure } from '../overview/snapshot.ts';
+import type { Scope } from '../scope.ts';
 
 type FactEvent = CloudEvent<object>;
 
 export interface FollowOptions {
   readonly signal: AbortSignal;
   readonly onFact: (event: FactEvent) => void;
+  /** The facts that were in status at the start have been reported. */
+  readonly onCaughtUp?: () => unknown;
   /** The API server was lost after the first list. Called once for each outage. */
   readonly onOutage: (error: unknown) => void;
 }
@@ -25,8 +29,9 @@ export interface FollowOptions {
  * Reports the facts that are still in status, oldest first, and then each new one, as the events
  * that the bridge publishes. Throws if the first list fails.
  */
-export async function followFacts(client: KubeClient, options: FollowOptions): Promise<void> {
-  const kinds = await factKinds(client);
+export async function followFacts(scope: Scope, options: FollowOptions): Promise<void> {
+  const { client, namespace } = scope;
+  const kinds = await factKinds(scope);
   const unlisted = new Set(kinds);
   const backlog: FactEvent[][] = [];
   const seen = new SeenFacts();
@@ -35,6 +40,7 @@ export async function followFacts(client: KubeClient, options: FollowOptions): P
 
   const watch = (kind: WatchedKind): Promise<void> =>
     watchObjects(client, kind.resource, {
+      selection: selectionOf(kind, namespace),
       signal: AbortSignal.any([options.signal, failure.signal]),
       onChange(object) {
         const events = seen.newsOf(kind, object);
@@ -43,13 +49,13 @@ export async function followFacts(client: KubeClient, options: FollowOptions): P
       },
       onDelete: ({ metadata }) => seen.forget(metadata.uid),
       onSynced() {
-        unlisted.delete(kind);
-        if (unlisted.size > 0) return;
+        if (!unlisted.delete(kind) || unlisted.size > 0) return;
         for (const event of oldestFirst(backlog.splice(0))) options.onFact(event);
+        options.onCaughtUp?.();
       },
-      onProgress: () => (isConnected = true),
+      onOpen: () => (isConnected = true),
       onError(error) {
-        if (unlisted.size > 0) failure.abort(hasStatus(error, 404) ? notInstalled(kind) : error);
+        if (unlisted.size > 0) failure.abort(listFailure(error, namespace));
         else if (isConnected) options.onOutage(error);
         isConnected = false;
       },
@@ -58,27 +64,27 @@ export async function followFacts(client: KubeClient, options: FollowOptions): P
   failure.signal.throwIfAborted();
 }
 
-/** Settings shape hints alone, so the defaults serve. A module's kinds count if they can be read. */
-async function factKinds(client: KubeClient): Promise<WatchedKind[]> {
+/** A namespace's TrustBoundary lies in the system namespace, under its name. */
+function selectionOf({ resource }: WatchedKind, namespace: string | undefined): Selection {
+  if (resource !== trustBoundaries) return { namespace };
+  return { fieldSelector: namespace && `metadata.name=${namespace}` };
+}
+
+/**
+ * Settings shape hints alone, so the defaults serve. Kinds beyond those that a rollout role reads
+ * count if the caller may read them.
+ */
+async function factKinds({ client, namespace }: Scope): Promise<WatchedKind[]> {
   const modules = Object.fromEntries(MODULES.map((name) => [name, { enabled: true }]));
   const all = watchedKinds(parseConfig({ modules }, 'The defaults').settings);
   const kinds: WatchedKind[] = [];
   for (const kind of all.filter(({ hasFacts }) => hasFacts)) {
-    try {
-      const path = resourcePath(kind.resource);
-      if (kind.module) await client.call({ method: 'GET', path, query: { limit: '1' } });
-      kinds.push(kind);
-    } catch (error) {
-      if (!hasStatus(error, 403, 404)) throw error;
-    }
+    const path = resourcePath(kind.resource, selectionOf(kind, namespace));
+    const isOptional = kind.module !== undefined || kind.resource === trustBoundaries;
+    const probe = { method: 'GET', path, query: { limit: '1' } } as const;
+    if (!isOptional || (await ifAllowed(client.call(probe)))) kinds.push(kind);
   }
   return kinds;
-}
-
-function notInstalled({ resource }: WatchedKind): Error {
-  return new Error(
-    `The cluster does not know ${resource.kind}. Install Switchyard, or choose another cluster.`,
-  );
 }
 
 /** Merges by time, but keeps each object's order even where its writers' clocks disagreed. */

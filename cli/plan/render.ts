@@ -1,23 +1,14 @@
 import { Duration } from 'luxon';
-import { getBorderCharacters, table } from 'table';
 import { listSome } from '../../shared/conditions/conditions.ts';
+import { switchCount } from '../overview/wording.ts';
+import { columns } from '../terminal/layout.ts';
+import { printable } from '../terminal/printable.ts';
 import type { Preview } from './preview.ts';
 
-/** A message may quote a switch. */
-const printable = (text: string): string => text.replace(/\p{C}/gu, ' ');
 const minute = (iso: string): string => `${iso.slice(0, 16).replace('T', ' ')} UTC`;
 
-function columns(rows: string[][]): string {
-  const options = {
-    border: getBorderCharacters('void'),
-    columnDefault: { paddingLeft: 0, paddingRight: 3 },
-    drawHorizontalLine: () => false,
-  };
-  return table(
-    rows.map((row) => row.map(printable)),
-    options,
-  ).replace(/ +$/gm, '');
-}
+const table = (rows: string[][]): string =>
+  `${columns(rows.map((row) => row.map(printable))).join('\n')}\n`;
 
 function exclusionRows(exclusions: Preview['exclusions']): string[][] {
   const groups = new Map<string, { reason: string; message: string; devices: string[] }>();
@@ -65,14 +56,14 @@ export function renderPreview(preview: Preview): string {
     ? `${minute(expectedFinish)}${duration && `, in ${duration}`}`
     : 'never, as things stand';
   return [
-    `${printable(name)} would reboot ${targets.length} ${targets.length === 1 ? 'switch' : 'switches'} into ${targetVersion}.\n`,
+    `${printable(name)} would reboot ${switchCount(targets.length)} into ${targetVersion}.\n`,
     ...(order.length > 0
-      ? [columns([['ORDER', 'TARGET', 'WAVE', 'VERSION', 'SOURCE', 'REBOOT'], ...order])]
+      ? [table([['ORDER', 'TARGET', 'WAVE', 'VERSION', 'SOURCE', 'REBOOT'], ...order])]
       : []),
     ...(exclusions.length > 0
-      ? [columns([['EXCLUDED', 'REASON', 'DETAIL'], ...exclusionRows(exclusions)])]
+      ? [table([['EXCLUDED', 'REASON', 'DETAIL'], ...exclusionRows(exclusions)])]
       : []),
-    columns([
+    table([
       ['Limited by:', limitedBy ?? 'no budget'],
       ['Expected finish:', finish],
       ...preview.assumptions.map((assumption, index) => [

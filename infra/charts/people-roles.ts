@@ -6,6 +6,7 @@ import { apiGroupOf, formatKey, type Resource } from '../../shared/kube/objects.
 import { devices, rollouts, upgrades } from '../../shared/resources/kinds.ts';
 import { ANNOTATION } from '../../shared/resources/names.ts';
 import { CONFIGURATION_KINDS, networkDevices } from '../../shared/resources/network/kinds.ts';
+import { trustBoundaries } from '../../shared/resources/trust-boundary.ts';
 import type { Settings } from '../../shared/runtime/settings.ts';
 import { INSTALLATION } from '../../shared/trust/admission/callers.ts';
 import { commonLabels } from './labels.ts';
@@ -34,6 +35,7 @@ function peopleRoles({
   modules,
 }: Settings): Record<string, k8s.PolicyRule[]> {
   return {
+    viewer: [...onRollouts(), on(trustBoundaries, READ)],
     'topology-author': [on(devices, [...READ, 'create', ...EDIT, 'topology'])],
     'topology-policy-admin': [on(configMaps, ['get', ...EDIT, 'topology'], policy.name)],
     'topology-ledger-breakglass': [on(configMaps, ['get', ...EDIT, 'manage-ledger'], ledger.name)],

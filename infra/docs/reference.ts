@@ -1,6 +1,5 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { format, resolveConfig } from 'prettier';
 import { stringify } from 'yaml';
 import { PACKAGE_ROOT } from '../../shared/package/root.ts';
 import { MODULES } from '../../shared/runtime/modules.ts';
@@ -12,10 +11,8 @@ import { functionsPage } from './functions.ts';
 import { metricsPage } from './metrics.ts';
 import { configurationPage, policyPage, resourcePage } from './resources.ts';
 
-export const REFERENCE_DIR = join(PACKAGE_ROOT, 'docs', 'reference');
-
-/** The text of each page of the reference, by path. */
-export async function referencePages(): Promise<Map<string, string>> {
+/** The text of each page of the reference, by file name, before formatting. */
+export function referenceDrafts(): Record<string, string> {
   const modules = Object.fromEntries(MODULES.map((name) => [name, { enabled: true }]));
   const { settings } = parseConfig({ modules }, 'The default configuration');
   const drafts = {
@@ -34,16 +31,10 @@ export async function referencePages(): Promise<Map<string, string>> {
   const { version } = JSON.parse(readFileSync(join(PACKAGE_ROOT, 'package.json'), 'utf8')) as {
     version: string;
   };
-  const files = {
+  return {
     ...Object.fromEntries(Object.entries(drafts).map(([name, draft]) => [`${name}.md`, draft])),
     'asyncapi.yaml': stringify(asyncApiDocument(settings, version), {
       aliasDuplicateObjects: false,
     }),
   };
-  const pages = new Map<string, string>();
-  for (const [name, draft] of Object.entries(files)) {
-    const filepath = join(REFERENCE_DIR, name);
-    pages.set(filepath, await format(draft, { ...(await resolveConfig(filepath)), filepath }));
-  }
-  return pages;
 }

@@ -12,6 +12,7 @@ import {
   DECLARATIONS,
   FILL_CACHE_BUNDLE,
   LIBRARIES,
+  PAGE_FOLDER,
   SIMULATOR_BUNDLE,
   USE_CACHE_BUNDLE,
 } from './layout.ts';
@@ -28,7 +29,7 @@ async function bundle(entries: Record<string, string>, options: BuildOptions): P
     absWorkingDir: PACKAGE_ROOT,
     entryPoints: Object.entries(entries).map(([path, source]) => ({
       in: source,
-      out: path.replace(/\.js$/, ''),
+      out: path.replace(/\.\w+$/, ''),
     })),
     outdir: '.',
     bundle: true,
@@ -66,6 +67,13 @@ const processes = {
   [SIMULATOR_BUNDLE]: 'infra/local/simulator/main.ts',
 };
 
+const page = Object.fromEntries(
+  ['index.html', 'icon.svg', 'main.css', 'main.tsx'].map((name) => [
+    `${PAGE_FOLDER}/${name.replace('.tsx', '.js')}`,
+    `cli/dashboard/page/${name}`,
+  ]),
+);
+
 const startedAt = new Date();
 await Promise.all([
   // Names are kept, so that a stack trace in a log can be read.
@@ -79,6 +87,12 @@ await Promise.all([
     { [CLI_BUNDLE]: 'cli/main.ts' },
     { packages: 'external', splitting: true, chunkNames: 'build/cli/[name]-[hash]' },
   ),
+  bundle(page, {
+    platform: 'browser',
+    target: 'es2023',
+    minify: true,
+    loader: { '.html': 'copy', '.svg': 'copy' },
+  }),
   bundle(LIBRARIES, { packages: 'external' }),
   bundle(
     {

@@ -18,6 +18,7 @@ export const FILL_CACHE_BUNDLE = 'build/image/fill-compile-cache.js';
 export const AGENT_BUNDLE = bundlePath('site-agent');
 export const SIMULATOR_BUNDLE = 'build/lab/simulator.js';
 export const CLI_BUNDLE = 'build/cli/main.js';
+export const PAGE_FOLDER = 'build/dashboard';
 
 /** The source of each bundle that `exports` in package.json names. tsconfig.package.json lists them too. */
 export const LIBRARIES = {

@@ -9,6 +9,7 @@ export interface MirrorOptions<T> {
   onChange?(object: T, previous: T | undefined): void;
   /** Receives the object as the mirror last held it. */
   onDelete?(object: T): void;
+  readonly onOpen?: () => void;
   onError?(error: unknown): void;
 }
 
@@ -34,6 +35,7 @@ export class Mirror<T extends KubeObject> {
         signal,
         onChange: (object) => this.#store(object),
         onDelete: (object) => this.#forget(object),
+        onOpen: this.#options.onOpen,
         onSynced: () => resolve(),
         onError: (error) => this.#options.onError?.(error),
       }).then(resolve, reject);

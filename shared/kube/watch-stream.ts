@@ -20,13 +20,14 @@ export interface StreamOptions {
   readonly timeoutSec: number;
   readonly graceMs: number;
   readonly signal: AbortSignal;
+  readonly onOpen?: () => void;
 }
 
 /** The events of one watch request. A failure inside the stream is thrown like any other. */
 export async function* streamEvents<T extends KubeObject>(
   client: KubeClient,
   resource: Resource<T>,
-  { selection, resourceVersion, timeoutSec, graceMs, signal }: StreamOptions,
+  { selection, resourceVersion, timeoutSec, graceMs, signal, onOpen }: StreamOptions,
 ): AsyncGenerator<WatchEvent<T>> {
   signal.throwIfAborted();
   const request = new AbortController();
@@ -53,6 +54,7 @@ export async function* streamEvents<T extends KubeObject>(
     socket.emit('agentRemove');
     clearTimeout(deadline);
     deadline = setTimeout(abort, timeoutSec * 1000 + graceMs);
+    onOpen?.();
     for await (const line of linesOf(response)) {
       deadline.refresh();
       yield parseEvent<T>(line);

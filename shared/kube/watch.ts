@@ -33,6 +33,8 @@ export interface WatchOptions<T extends KubeObject> extends Partial<WatchTuning>
   onSynced?(resourceVersion: string): void;
   /** Every change up to this version has been delivered. Never called in the middle of a list. */
   onProgress?(resourceVersion: string): void;
+  /** The server has accepted a watch. After an error, it is the first sign of recovery. */
+  readonly onOpen?: () => void;
   /** A watch ended, with or without an error, and another will follow. */
   onRestart?(): void;
   onError?(error: unknown): void;
@@ -109,9 +111,9 @@ class Watcher<T extends KubeObject> {
   }
 
   async #watch(resourceVersion: string): Promise<void> {
-    const { selection = {}, timeoutSec, graceMs } = this.#options;
+    const { selection = {}, timeoutSec, graceMs, onOpen } = this.#options;
     const signal = this.#signal;
-    const options = { selection, resourceVersion, timeoutSec, graceMs, signal };
+    const options = { selection, resourceVersion, timeoutSec, graceMs, signal, onOpen };
     const startedAt = performance.now();
     for await (const { type, object } of streamEvents(this.#client, this.#resource, options)) {
       signal.throwIfAborted();

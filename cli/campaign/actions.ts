@@ -1,0 +1,173 @@
+import { isOver } from '../../shared/campaigns/gates.ts';
+import { readTargets, targetCountOf } from '../../shared/campaigns/pages.ts';
+import { LABEL } from '../../shared/resources/names.ts';
+import { upgrades } from '../../shared/resources/kinds.ts';
+import type { Recovery } from '../../shared/resources/rollout-requests.ts';
+import type { Rollout } from '../../shared/resources/rollout.ts';
+import type { Upgrade, UpgradeStatus } from '../../shared/resources/upgrade.ts';
+import { View } from '../../shared/runtime/view.ts';
+import { confirm } from '../confirm.ts';
+import { suggestion } from '../overview/lookup.ts';
+import { ifAllowed } from '../overview/snapshot.ts';
+import { switchCount, utc } from '../overview/wording.ts';
+import { terminalOf } from '../terminal/style.ts';
+import { atDesk, type Desk, type DeskOptions } from './desk.ts';
+import { renderPlan } from './render-plan.ts';
+import * as requests from './requests.ts';
+
+export interface ActionOptions extends DeskOptions {
+  readonly yes?: boolean;
+  readonly reason?: string;
+}
+
+export interface ActivateOptions extends ActionOptions {
+  readonly from?: Date;
+  readonly until?: Date;
+  /** In milliseconds. */
+  readonly for?: number;
+}
+
+/** Functions may have to wake, and a large plan takes a while to freeze. */
+const PATIENCE_MS = 60_000;
+
+/** The API server is asked first, so that nobody confirms what would then be refused. */
+async function confirmAndSubmit(
+  desk: Desk,
+  request: requests.Request,
+  { yes, dryRun }: ActionOptions,
+  warning: string,
+): Promise<void> {
+  const isAsked = process.stdin.isTTY && !yes && !dryRun;
+  if (isAsked && (await desk.rehearse(request)).spec)
+    await confirm(warning, desk.rollout.metadata.name);
+  await desk.announce((await desk.submit(request)).outcome);
+}
+
+const sizeOf = ({ status }: Rollout): string =>
+  switchCount(status?.frozenPlan ? targetCountOf(status.frozenPlan) : 0);
+
+export function approve(
+  name: string,
+  options: ActionOptions & { planHash?: string },
+): Promise<void> {
+  return atDesk(name, options, async (desk) => {
+    await desk.until(({ status }) => status?.phase !== undefined || !!status?.message, PATIENCE_MS);
+    const { rollout, client } = desk;
+    const frozen = rollout.status?.frozenPlan;
+    if (frozen && !rollout.spec.approval && !isOver(rollout)) {
+      const all = await ifAllowed(readTargets(new View(client), rollout));
+      const targets = all ? [...all.byName.values()] : frozen.targets;
+      // With -o, standard output carries the data alone.
+      const output = options.output ? process.stderr : process.stdout;
+      output.write(`${renderPlan(rollout, frozen, targets, terminalOf(output))}\n\n`);
+    }
+    const effect = rollout.spec.plan.strategy === 'PrepareOnly' ? 'copies the image to' : 'reboots';
+    const request = requests.approve(options.planHash ?? frozen?.hash);
+    await confirmAndSubmit(desk, request, options, `This ${effect} ${sizeOf(rollout)}.`);
+  });
+}
+
+export function steer(
+  verb: 'pause' | 'resume',
+  name: string,
+  options: ActionOptions,
+): Promise<void> {
+  return atDesk(name, options, async (desk) =>
+    desk.announce((await desk.submit(requests[verb](options.reason))).outcome),
+  );
+}
+
+export function cancel(name: string, options: ActionOptions): Promise<void> {
+  const request = requests.cancel(options.reason);
+  return atDesk(name, options, (desk) =>
+    confirmAndSubmit(desk, request, options, 'A cancel cannot be undone.'),
+  );
+}
+
+export async function activate(name: string, options: ActivateOptions): Promise<void> {
+  const period = periodOf(options, new Date());
+  await atDesk(name, options, (desk) => {
+    const warning = `This reboots ${sizeOf(desk.rollout)} between ${utc(period.notBefore)} and ${utc(period.notAfter)}.`;
+    return confirmAndSubmit(desk, requests.activate(period), options, warning);
+  });
+}
+
+/** An activation is given once, so a period that is over would waste the whole preparation. */
+export function periodOf(options: ActivateOptions, now: Date): requests.Period {
+  const from = options.from ?? now;
+  const until = options.until ?? (options.for && new Date(from.getTime() + options.for));
+  if (!until) throw new Error('Say when the reboots must stop, with --for or --until.');
+  if (until <= from || until <= now)
+    throw new Error(`The period would end at ${utc(until.toISOString())}. Give a later end.`);
+  return { notBefore: from.toISOString(), notAfter: until.toISOString() };
+}
+
+export function invalidate(
+  name: string,
+  options: ActionOptions & { reason: string },
+): Promise<void> {
+  return atDesk(name, options, async (desk) => {
+    // The receipts appear a moment after the cancel.
+    await desk.until(isObserved, PATIENCE_MS);
+    await desk.announce((await desk.submit(requests.invalidate(options.reason))).outcome);
+  });
+}
+
+const isObserved = ({ metadata, status }: Rollout): boolean =>
+  status?.observedGeneration === metadata.generation;
+
+export function recover(
+  name: string,
+  entry: Pick<Recovery, 'device' | 'action' | 'reason'>,
+  options: ActionOptions,
+): Promise<void> {
+  const { device, action } = entry;
+  return atDesk(name, options, async (desk) => {
+    await requireTarget(desk, device);
+    const { outcome } = await desk.submit(requests.recover(entry));
+    if (options.dryRun) return desk.announce(outcome);
+
+    const index = desk.rollout.spec.recoveries.length - 1;
+    const isAnswered = ({ status }: Rollout): boolean => {
+      const last = status?.lastRecovery;
+      return !!last && (last.index > index || (last.index === index && last.outcome !== 'Waiting'));
+    };
+    await desk.until(isAnswered, PATIENCE_MS);
+    const last = desk.rollout.status?.lastRecovery;
+    const answer = last?.index === index ? last : await answerOnUpgrade(desk, device, index);
+    if (answer?.outcome === 'Refused')
+      throw new Error(`${action} of ${device} was refused. ${answer.message}`);
+    if (answer?.outcome !== 'Applied')
+      throw new Error(
+        `${action} of ${device} is recorded, but not applied yet. ${answer?.message ?? 'See campaign status.'}`,
+      );
+    await desk.announce(`has applied your request to ${action.toLowerCase()} ${device}.`);
+  });
+}
+
+async function upgradesOf({ client, rollout: { metadata } }: Desk): Promise<Upgrade[]> {
+  const labelSelector = `${LABEL.campaignUid}=${metadata.uid}`;
+  return (await client.list(upgrades, { namespace: metadata.namespace, labelSelector })).items;
+}
+
+/** The record of recoveries keeps every entry, so a mistyped name is stopped before it. */
+async function requireTarget(desk: Desk, device: string): Promise<void> {
+  const { metadata, status } = desk.rollout;
+  const names = [
+    ...(status?.frozenPlan?.targets.map(({ deviceName }) => deviceName) ?? []),
+    ...(await upgradesOf(desk)).map(({ spec }) => spec.deviceRef.name),
+  ];
+  if (names.includes(device)) return;
+  const advice = suggestion(device, names) ?? `See: switchyard campaign status ${metadata.name}`;
+  throw new Error(`Campaign ${metadata.name} has no switch "${device}". ${advice}`);
+}
+
+/** The rollout repeats only the answer to its newest request, which may be someone else's. */
+async function answerOnUpgrade(
+  desk: Desk,
+  device: string,
+  index: number,
+): Promise<UpgradeStatus['recovery']> {
+  const upgrade = (await upgradesOf(desk)).find(({ spec }) => spec.deviceRef.name === device);
+  return upgrade?.status?.recovery?.index === index ? upgrade.status.recovery : undefined;
+}

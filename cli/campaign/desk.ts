@@ -1,0 +1,122 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { resourcePath, type KubeClient } from '../../shared/kube/client.ts';
+import { hasStatus } from '../../shared/kube/errors.ts';
+import { rollouts } from '../../shared/resources/kinds.ts';
+import type { Rollout } from '../../shared/resources/rollout.ts';
+import { username } from '../installation/reviews.ts';
+import { findRollout } from '../overview/lookup.ts';
+import { listIn } from '../overview/snapshot.ts';
+import { inScope, type ScopeOptions } from '../scope.ts';
+import { print, type OutputOptions } from '../terminal/output.ts';
+import { printable } from '../terminal/printable.ts';
+import type { Amendment, Request } from './requests.ts';
+
+export interface DeskOptions extends ScopeOptions, OutputOptions {
+  readonly dryRun?: boolean;
+}
+
+const POLL_MS = 500;
+const ATTEMPTS = 5;
+
+export function atDesk(
+  name: string,
+  options: DeskOptions,
+  work: (desk: Desk) => Promise<void>,
+): Promise<void> {
+  return inScope(options, async (scope) => {
+    const [all, user] = await Promise.all([listIn(scope, rollouts), username(scope.client)]);
+    await work(new Desk(scope.client, findRollout(all, name, scope), user, options));
+  });
+}
+
+/** Where one person acts on one rollout, and never on a later one of its name. */
+export class Desk {
+  constructor(
+    readonly client: KubeClient,
+    public rollout: Rollout,
+    private readonly user: string,
+    private readonly options: DeskOptions,
+  ) {}
+
+  /** Rereads the rollout until it satisfies the test. Resolves to whether it did in time. */
+  async until(test: (rollout: Rollout) => boolean, timeoutMs: number): Promise<boolean> {
+    const deadline = performance.now() + timeoutMs;
+    while (!test(this.rollout)) {
+      if (performance.now() > deadline) return false;
+      await sleep(POLL_MS);
+      await this.#reread();
+    }
+    return true;
+  }
+
+  /** Has the API server judge the request, and stores nothing. */
+  rehearse(request: Request): Promise<Amendment> {
+    return this.#send(request, true);
+  }
+
+  submit(request: Request): Promise<Amendment> {
+    return this.#send(request, this.options.dryRun ?? false);
+  }
+
+  async announce(outcome: string): Promise<void> {
+    const { output, dryRun } = this.options;
+    const line = `Campaign ${this.rollout.metadata.name} ${outcome}${dryRun ? ' (dry run)' : ''}`;
+    const { managedFields, ...metadata } = this.rollout.metadata as { managedFields?: unknown };
+    const { apiVersion, kind } = rollouts;
+    await print({ apiVersion, kind, ...this.rollout, metadata }, output, () => printable(line));
+  }
+
+  async #send(request: Request, isRehearsal: boolean): Promise<Amendment> {
+    for (let attempt = 1; ; attempt++) {
+      const { metadata } = this.rollout;
+      const amendment = request(this.rollout, { user: this.user, at: new Date().toISOString() });
+      if (!amendment.spec) return amendment;
+      try {
+        const amended = await this.#patch(amendment.spec, isRehearsal);
+        if (!isRehearsal || this.options.dryRun) this.rollout = amended;
+        return amendment;
+      } catch (error) {
+        if (!hasStatus(error, 403, 409, 422)) throw error;
+        if (error.status !== 403) await this.#reread();
+        const wasOvertaken = this.rollout.metadata.generation !== metadata.generation;
+        if (!wasOvertaken || attempt === ATTEMPTS) throw this.#refusal(error.message, error.status);
+      }
+    }
+  }
+
+  /** The status of a running campaign changes too often for a resourceVersion to hold. */
+  #patch(spec: object, isRehearsal: boolean): Promise<Rollout> {
+    const { metadata } = this.rollout;
+    return this.client.call<Rollout>({
+      method: 'PATCH',
+      path: resourcePath(rollouts, metadata),
+      query: { fieldManager: 'switchyard-cli', dryRun: isRehearsal ? 'All' : undefined },
+      contentType: 'application/json-patch+json',
+      body: [
+        { op: 'test', path: '/metadata/uid', value: metadata.uid },
+        { op: 'test', path: '/metadata/generation', value: metadata.generation },
+        ...Object.entries(spec).map(([field, value]: [string, unknown]) => ({
+          op: 'add',
+          path: `/spec/${field}`,
+          value,
+        })),
+      ],
+    });
+  }
+
+  #refusal(message: string, status: number): Error {
+    const denial = /denied request: (.*)/s.exec(message)?.[1];
+    if (denial || status !== 403) return new Error(denial ?? message);
+    return new Error(
+      `${this.user} may not change the campaigns of namespace ${this.rollout.metadata.namespace ?? ''}. Ask for the role that this command's --help names.`,
+    );
+  }
+
+  async #reread(): Promise<void> {
+    const { metadata } = this.rollout;
+    const current = await this.client.get(rollouts, metadata);
+    if (current?.metadata.uid !== metadata.uid)
+      throw new Error(`Campaign ${metadata.name} was deleted meanwhile.`);
+    this.rollout = current;
+  }
+}

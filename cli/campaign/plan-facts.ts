@@ -1,0 +1,84 @@
+import { formatSelector } from '../../shared/labels/selector.ts';
+import type { Plan, Window } from '../../shared/resources/rollout-plan.ts';
+import type { FrozenPlan, SlotLimits } from '../../shared/resources/rollout.ts';
+import { shortDuration, utc } from '../overview/wording.ts';
+
+export type PlanFact = readonly [label: string, text: string];
+
+const seconds = (count: number): string => shortDuration(count * 1000);
+const sentence = (...parts: (string | false | undefined)[]): string =>
+  parts.filter(Boolean).join('; ');
+
+/** What a plan will do, in the words that the approver reads and the report keeps. */
+export function planFacts(plan: Plan, { policy: { limits } }: FrozenPlan): PlanFact[] {
+  const { image, health, workloads, gate } = plan;
+  return [
+    ['Image', `${image.imageFamily}, SHA-256 ${image.sha256}`],
+    ...image.sources.map(({ name, url }): PlanFact => ['Source', `${name}: ${url}`]),
+    [
+      'Strategy',
+      plan.strategy === 'Reload' ? 'copy, then reboot' : 'copy now; reboot after an activation',
+    ],
+    ['Selector', formatSelector(plan.targets.selector) || 'every switch in the namespace'],
+    [
+      'Canaries',
+      sentence(
+        plan.canaries.flatMap(({ devices }) => devices).join(', '),
+        plan.pauseAfterCanary ? 'then a pause' : 'no pause after them',
+      ),
+    ],
+    ['Down at once', describeLimits(limits.unavailability)],
+    ['Copies at once', describeLimits(limits.transfer)],
+    ...whenFacts(plan),
+    ...(gate ? [['Gate', `${gate.name} releases each wave`] as const] : []),
+    [
+      'Soak',
+      `${seconds(health.canarySoakSeconds)} for a canary, ${seconds(health.waveSoakSeconds)} for the rest`,
+    ],
+    ['Checks', describeChecks(plan)],
+    [
+      'Workloads',
+      workloads.drain
+        ? `drained from ${workloads.drain.namespaces.join(', ')}`
+        : 'a switch with Pods waits',
+    ],
+    ['Unsaved config', plan.saveConfiguration ? 'is saved' : 'blocks the reboot'],
+    ['Rollback', plan.rollbackOnFailure ? 'if a switch returns unsound' : 'never'],
+  ];
+}
+
+function describeLimits({ global, domains, groups = {} }: SlotLimits): string {
+  // A domain's limit that the fleet's already implies says nothing.
+  const tighter = (limits: Record<string, number>): [string, number][] =>
+    Object.entries(limits).filter(([, limit]) => limit < global);
+  return [
+    `${global} in the fleet`,
+    ...tighter(domains).map(([key, limit]) => `${limit} per ${key.replace(/.*\//, '')}`),
+    ...tighter(groups).map(([name, limit]) => `${limit} in risk group ${name}`),
+  ].join(', ');
+}
+
+function whenFacts({ maintenanceWindow = {}, windows = [] }: Plan): PlanFact[] {
+  const { notBefore, notAfter } = maintenanceWindow;
+  const period = [notBefore && `from ${utc(notBefore)}`, notAfter && `until ${utc(notAfter)}`];
+  const texts = [period.filter(Boolean).join(' '), ...windows.map(describeWindow)].filter(Boolean);
+  return (texts.length > 0 ? texts : ['at any time']).map((text) => ['When', text]);
+}
+
+function describeWindow({ days, start, end, timeZone, deviceSelector }: Window): string {
+  const whose = deviceSelector ? ` for ${formatSelector(deviceSelector)}` : '';
+  return `reboots ${days?.join(' ') ?? 'daily'} ${start} to ${end} ${timeZone}${whose}`;
+}
+
+function describeChecks({ checks, health }: Plan): string {
+  const names = ['flash', 'redundancy', 'network'] as const;
+  const tolerated = Object.entries(checks.tolerance).filter(([, count]) => count > 0);
+  const { requiredInterfaces = [], requiredNeighbors = [] } = health.network ?? {};
+  const required = [...requiredInterfaces, ...requiredNeighbors];
+  return sentence(
+    names.map((name) => (checks[name] ? name : `NO ${name} check`)).join(', '),
+    tolerated.length > 0 &&
+      `tolerates ${tolerated.map(([name, count]) => `${count} ${name}`).join(', ')}`,
+    required.length > 0 && `requires ${required.join(', ')}`,
+  );
+}

@@ -1,0 +1,56 @@
+import { targetCountOf } from '../../shared/campaigns/pages.ts';
+import { LABEL } from '../../shared/resources/names.ts';
+import type { FrozenPlan, Rollout } from '../../shared/resources/rollout.ts';
+import type { PlannedTarget } from '../../shared/resources/upgrade-fields.ts';
+import { groupBy, inNaturalOrder, switchCount, utc } from '../overview/wording.ts';
+import type { Terminal } from '../terminal/style.ts';
+import { paragraphs, wrap } from '../terminal/layout.ts';
+import { printable } from '../terminal/printable.ts';
+import { planFacts, type PlanFact } from './plan-facts.ts';
+
+/** The frozen plan, for its approver. `targets` may be only the first of a large plan. */
+export function renderPlan(
+  { metadata, spec: { plan } }: Rollout,
+  frozen: FrozenPlan,
+  targets: readonly PlannedTarget[],
+  { paint, width }: Terminal,
+): string {
+  const total = targetCountOf(frozen);
+  const placeOf = ({ topology }: PlannedTarget): string =>
+    topology[LABEL.site] ?? topology[LABEL.zone] ?? topology[LABEL.region] ?? 'Switches';
+  const places = groupBy(targets, placeOf).map(([place, members]): PlanFact => [
+    `${place} (${members.length})`,
+    members
+      .map(({ deviceName }) => deviceName)
+      .sort(inNaturalOrder)
+      .join(' '),
+  ]);
+  const list = (facts: readonly PlanFact[]): string[] => {
+    const labelWidth = Math.max(...facts.map(([label]) => label.length)) + 3;
+    return facts.flatMap(([label, text]) =>
+      wrap(printable(text), Math.max(20, width - labelWidth)).map(
+        (line, index) =>
+          paint('dim', printable(index === 0 ? label : '').padEnd(labelWidth)) + line,
+      ),
+    );
+  };
+  const unread = total - targets.length;
+  return paragraphs(
+    [paint('bold', `${metadata.name} upgrades ${switchCount(total)} to ${plan.targetVersion}`)],
+    list([
+      ['Namespace', metadata.namespace ?? ''],
+      ['Requested', `by ${plan.requestedBy}, ${utc(plan.requestedAt)}`],
+      ...planFacts(plan, frozen),
+      ['Plan hash', frozen.hash],
+    ]),
+    list(places),
+    unread > 0
+      ? [
+          paint(
+            'yellow',
+            `${unread} more are not shown, since the plan's pages cannot be read. That takes the right to get ConfigMaps in this namespace.`,
+          ),
+        ]
+      : [],
+  );
+}

@@ -1,0 +1,135 @@
+import { between, switchCount } from '../overview/wording.ts';
+import { bar, stateCounts, stateLabel } from '../terminal/states.ts';
+import type { Style, Terminal } from '../terminal/style.ts';
+import { clip, columns, indent, paragraphs, wrap } from '../terminal/layout.ts';
+import { printable } from '../terminal/printable.ts';
+import { finishOf } from './headline.ts';
+import { renderSteps } from './render-steps.ts';
+import { SWITCH_STATES, type BudgetUse, type CampaignView, type SwitchView } from './view.ts';
+
+const LABEL_WIDTH = 'Requested by   '.length;
+const MOST_BUDGETS = 8;
+const MOST_SWITCHES = 20;
+const SLOT_WORDS = { transfer: 'copying', unavailability: 'down' } as const;
+
+const PHASE_STYLES: Partial<Record<CampaignView['phase'], Style>> = {
+  Succeeded: 'green',
+  Failed: 'red',
+  Executing: 'cyan',
+  Soaking: 'cyan',
+  Cancelled: 'dim',
+};
+
+export interface Frame extends Terminal {
+  /** Ends each suggested command. */
+  readonly flags: string;
+  /** The list of switches shrinks to fit this many lines. */
+  readonly height?: number;
+}
+
+export function renderCampaign(campaign: CampaignView, frame: Frame): string {
+  const { paint, flags, height } = frame;
+  const { name, phase, targetVersion, nextSteps } = campaign;
+  const title = `${paint('bold', name)}  ${paint(PHASE_STYLES[phase] ?? 'yellow', phase)}  to ${targetVersion}`;
+  const steps =
+    nextSteps.length > 0
+      ? [paint('bold', 'Next step'), ...indent(renderSteps(nextSteps, flags, frame))]
+      : [];
+  const above = [[title], summary(campaign, frame), budgetTable(campaign.budgets, frame)];
+  const used = paragraphs(...above, steps).split('\n').length;
+  const room = height === undefined ? MOST_SWITCHES : Math.max(3, height - used - 3);
+  return paragraphs(...above, switchTable(campaign, room, frame), steps);
+}
+
+function summary(campaign: CampaignView, { paint, width }: Terminal): string[] {
+  const { counts, total, obstacle, approvedBy, limitedBy, finishedAt, message } = campaign;
+  const done = counts.upgraded + counts.skipped;
+  const staged = total - counts.waiting - counts.copying - counts.blocked - counts.cancelled;
+  const barWidth = Math.min(36, width - LABEL_WIDTH - 12);
+  const progress = (count: number, style: Style): string =>
+    `${bar(count / total, barWidth, paint, style)}  ${count}/${total}`;
+  const text = (value: string | undefined): string[] =>
+    value ? wrap(printable(value), width - LABEL_WIDTH) : [];
+  const headings = { failure: 'Failed', block: 'Blocked', wait: 'Waiting' } as const;
+  const fields: [string, string[]][] = [
+    ['Staged', total > 0 && campaign.isOpen ? [progress(staged, 'blue')] : []],
+    ['Done', total > 0 ? [progress(done, 'green')] : []],
+    ['', total > 0 ? [stateCounts(counts, paint)] : []],
+    [finishedAt ? 'Ended' : 'Finish', text(finishOf(campaign))],
+    ['Limited by', text(limitedBy)],
+    obstacle
+      ? [headings[obstacle.kind], text(`${obstacle.reason}: ${obstacle.message}`)]
+      : ['Status', text(message)],
+    ['Requested by', text(campaign.requestedBy)],
+    ['Approved by', text(approvedBy)],
+  ];
+  return fields.flatMap(([label, lines]) =>
+    lines.map((line, index) => paint('dim', (index === 0 ? label : '').padEnd(LABEL_WIDTH)) + line),
+  );
+}
+
+/** Only those in use, and the ones that hold switches back before the rest. */
+function budgetTable(budgets: readonly BudgetUse[], { paint, width }: Terminal): string[] {
+  const busy = budgets
+    .filter(({ used, waiting }) => used + waiting > 0)
+    .sort((a, b) => Number(b.waiting > 0) - Number(a.waiting > 0));
+  if (busy.length === 0) return [];
+  const shown = busy.slice(0, MOST_BUDGETS);
+  const labelWidth = Math.max(6, ...shown.map(({ label }) => label.length));
+  const rows = shown.map(({ label, slot, used, allowed, waiting, holders }) => [
+    printable(label),
+    `${bar(used / allowed, 6, paint, used >= allowed ? 'yellow' : 'cyan')} ${used}/${allowed} ${SLOT_WORDS[slot]}`,
+    String(waiting),
+    clip(holders.join(', '), Math.min(80, Math.max(12, width - labelWidth - 38))),
+  ]);
+  const rest = busy.length - shown.length;
+  return [
+    ...columns([['BUDGET', 'USE', 'WAITING', 'HELD BY'], ...rows]),
+    ...(rest > 0 ? [paint('dim', `and ${rest} more in use`)] : []),
+  ];
+}
+
+function switchTable(campaign: CampaignView, room: number, terminal: Terminal): string[] {
+  const { switches, total, asOf } = campaign;
+  const { paint, width } = terminal;
+  const rank = ({ state }: SwitchView): number => SWITCH_STATES.indexOf(state);
+  const shown = switches.toSorted((a, b) => rank(a) - rank(b)).slice(0, room);
+  if (shown.length === 0) return [];
+  const nameOf = ({ name, wave }: SwitchView): string => (wave === 0 ? `${name} (canary)` : name);
+  const detailWidth = Math.max(
+    16,
+    width - Math.max(...shown.map((one) => nameOf(one).length)) - 31,
+  );
+  const rows = shown.map((one) => {
+    const step = one.spans.at(-1);
+    const detail =
+      one.percent === undefined
+        ? clip(printable(one.message ?? one.reason ?? ''), detailWidth)
+        : `${bar(one.percent / 100, 10, paint, 'cyan')} ${one.percent}%`;
+    return [
+      nameOf(one),
+      stateLabel(one.state, paint),
+      step && !step.to ? between(step.from, asOf) : '',
+      detail,
+    ];
+  });
+  const rest = total - shown.length;
+  return [
+    ...columns([['SWITCH', 'STATE', 'FOR', 'DETAIL'], ...rows]),
+    ...(rest > 0 ? [paint('dim', `and ${switchCount(rest)} more`)] : []),
+  ];
+}
+
+export function renderList(campaigns: readonly CampaignView[], { paint }: Terminal): string {
+  const rows = campaigns.map((one) => [
+    one.namespace,
+    one.name,
+    paint(PHASE_STYLES[one.phase] ?? 'yellow', one.phase),
+    one.targetVersion,
+    `${one.counts.upgraded}/${one.total}`,
+    between(one.createdAt, one.asOf),
+    printable(one.obstacle?.reason ?? ''),
+  ]);
+  const head = ['NAMESPACE', 'NAME', 'PHASE', 'VERSION', 'UPGRADED', 'AGE', 'HELD BY'];
+  return columns([head, ...rows]).join('\n');
+}

@@ -1,0 +1,167 @@
+import { isCancelled, isOver, ROUTINE_WAIT } from '../../shared/campaigns/gates.ts';
+import { findCondition } from '../../shared/conditions/conditions.ts';
+import type { Recovery } from '../../shared/resources/rollout-requests.ts';
+import type { Rollout, RolloutSpec } from '../../shared/resources/rollout.ts';
+import { utc } from '../overview/wording.ts';
+
+/** Who asks, as the API server knows them, and when. */
+export interface Signature {
+  readonly user: string;
+  readonly at: string;
+}
+
+export interface Amendment {
+  /** Each field replaces the rollout's whole. Absent when there is nothing to change. */
+  readonly spec?: Partial<RolloutSpec>;
+  /** Follows the campaign's name. */
+  readonly outcome: string;
+}
+
+/** Throws, with the reason and the way on, if the rollout is in no state for it. */
+export type Request = (rollout: Rollout, signature: Signature) => Amendment;
+
+export interface Period {
+  readonly notBefore: string;
+  readonly notAfter: string;
+}
+
+function refuse({ metadata }: Rollout, reason: string): never {
+  throw new Error(`Campaign ${metadata.name} ${reason}`);
+}
+
+function requireLive(rollout: Rollout): void {
+  const { phase, message = '' } = rollout.status ?? {};
+  if (isOver(rollout))
+    refuse(
+      rollout,
+      phase === 'Failed' ? `was never planned. ${message}` : `has ended as ${phase ?? ''}.`,
+    );
+  if (isCancelled(rollout)) refuse(rollout, 'is cancelled, and that cannot be undone.');
+}
+
+const reasonOf = (rollout: Rollout): string | undefined => findCondition(rollout, 'Ready')?.reason;
+
+function control(
+  { spec }: Rollout,
+  { user, at }: Signature,
+  change: Pick<RolloutSpec['control'], 'pause' | 'cancel' | 'reason'>,
+): Amendment['spec'] {
+  const revision = spec.control.revision + 1;
+  return { control: { revision, ...change, requestedBy: user, requestedAt: at } };
+}
+
+/** `reviewed` is the hash that the person saw, or named. */
+export function approve(reviewed: string | undefined): Request {
+  return (rollout, { user, at }) => {
+    const { spec, status } = rollout;
+    const planHash = status?.frozenPlan?.hash;
+    if (planHash && reviewed !== undefined && reviewed !== planHash)
+      refuse(rollout, `has the plan ${planHash}, not ${reviewed}. Review it again.`);
+    if (spec.approval) return { outcome: `was approved already, by ${spec.approval.approvedBy}.` };
+    requireLive(rollout);
+    if (!planHash)
+      refuse(
+        rollout,
+        `has no plan to approve yet. ${status?.message ?? 'Is it in a device namespace?'}`,
+      );
+    return {
+      spec: { approval: { planHash, approvedBy: user, approvedAt: at } },
+      outcome: `is approved by ${user}.`,
+    };
+  };
+}
+
+export function pause(reason: string | undefined): Request {
+  return (rollout, signature) => {
+    requireLive(rollout);
+    const { pause: isPaused, requestedBy = '' } = rollout.spec.control;
+    if (isPaused) return { outcome: `was paused already, by ${requestedBy}.` };
+    return {
+      spec: control(rollout, signature, { pause: true, reason }),
+      outcome: 'is pausing. Nothing new starts, and a transfer or reboot that has begun goes on.',
+    };
+  };
+}
+
+export function resume(reason: string | undefined): Request {
+  return (rollout, signature) => {
+    requireLive(rollout);
+    const { spec, status } = rollout;
+    const afterCanaries = findCondition(rollout, 'CanaryResumeRequired')?.status === 'True';
+    if (spec.control.pause || afterCanaries) {
+      return {
+        spec: control(rollout, signature, { pause: false, reason }),
+        outcome: afterCanaries ? 'is resumed, and goes on past its canaries.' : 'is resumed.',
+      };
+    }
+    // A needless resume could land just after the canaries pass, and so skip the pause there.
+    const isRunning = status?.phase === 'Executing' || status?.phase === 'Soaking';
+    if (isRunning) return { outcome: 'is not paused.' };
+    return refuse(
+      rollout,
+      `is ${status?.phase ?? 'Planning'}, which a resume does not end. ${status?.message ?? ''}`,
+    );
+  };
+}
+
+export function cancel(reason: string | undefined): Request {
+  return (rollout, signature) => {
+    if (isCancelled(rollout)) return { outcome: 'was cancelled already.' };
+    requireLive(rollout);
+    return {
+      spec: control(rollout, signature, { cancel: true, reason }),
+      outcome:
+        'is cancelling. Nothing new starts, and a transfer or reboot that has begun goes on.',
+    };
+  };
+}
+
+export function activate(period: Period): Request {
+  return (rollout, { user, at }) => {
+    const { spec, status } = rollout;
+    if (spec.plan.strategy !== 'PrepareOnly')
+      refuse(rollout, 'reboots on its approval alone. Only a PrepareOnly campaign is activated.');
+    if (spec.activationApproval)
+      refuse(rollout, `was activated already, by ${spec.activationApproval.approvedBy}.`);
+    requireLive(rollout);
+    const { frozenPlan, receipts } = status ?? {};
+    if (!frozenPlan || !receipts || reasonOf(rollout) !== ROUTINE_WAIT.activation)
+      refuse(rollout, `is not ready to be activated. ${status?.message ?? ''}`);
+    const signed = { approvedBy: user, approvedAt: at };
+    return {
+      spec: { activationApproval: { planHash: frozenPlan.hash, receipts, ...period, ...signed } },
+      outcome: `may reboot its switches from ${utc(period.notBefore)} to ${utc(period.notAfter)}.`,
+    };
+  };
+}
+
+export function invalidate(reason: string): Request {
+  return (rollout, { user, at }) => {
+    const { spec, status } = rollout;
+    if (spec.preparationInvalidation) return { outcome: 'was invalidated already.' };
+    if (!isCancelled(rollout)) refuse(rollout, 'is not cancelled. Cancel it first.');
+    const { frozenPlan, receipts } = status ?? {};
+    if (!frozenPlan || !receipts)
+      refuse(rollout, `has no prepared switches to unlock now. ${status?.message ?? ''}`);
+    const signed = { requestedBy: user, requestedAt: at, reason };
+    return {
+      spec: { preparationInvalidation: { planHash: frozenPlan.hash, receipts, ...signed } },
+      outcome: 'is unlocking its prepared switches. The image stays on their flash.',
+    };
+  };
+}
+
+export function recover(entry: Pick<Recovery, 'device' | 'action' | 'reason'>): Request {
+  return (rollout, { user, at }) => {
+    if (isOver(rollout)) requireLive(rollout);
+    if (!rollout.spec.approval) refuse(rollout, 'is not approved, so it has touched no switch.');
+    const recoveries = [
+      ...rollout.spec.recoveries,
+      { ...entry, requestedBy: user, requestedAt: at },
+    ];
+    return {
+      spec: { recoveries },
+      outcome: `has your request to ${entry.action.toLowerCase()} ${entry.device}.`,
+    };
+  };
+}

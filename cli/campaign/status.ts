@@ -1,0 +1,113 @@
+import { listSome } from '../../shared/conditions/conditions.ts';
+import type { Rollout } from '../../shared/resources/rollout.ts';
+import { untilInterrupted } from '../interrupt.ts';
+import { followSnapshot } from '../overview/follow.ts';
+import { findRollout } from '../overview/lookup.ts';
+import { overviewOf } from '../overview/overview.ts';
+import { policyOf, readSnapshot, type Snapshot } from '../overview/snapshot.ts';
+import { describeScope, flagsFor, inScope, type Scope, type ScopeOptions } from '../scope.ts';
+import { print, type OutputOptions } from '../terminal/output.ts';
+import { terminalOf } from '../terminal/style.ts';
+import { displayFor } from './display.ts';
+import { describeCampaign } from './progress.ts';
+import { renderCampaign, renderList } from './render.ts';
+import type { CampaignView } from './view.ts';
+
+export interface StatusOptions extends ScopeOptions, OutputOptions {
+  readonly watch?: boolean;
+  /** In milliseconds. */
+  readonly timeout?: number;
+}
+
+const ENDINGS: readonly string[] = ['Succeeded', 'Failed', 'Cancelled'];
+
+export async function listCampaigns(options: ScopeOptions & OutputOptions): Promise<void> {
+  await inScope(options, async (scope) => {
+    const { campaigns } = overviewOf(await readSnapshot(scope), new Date());
+    if (campaigns.length === 0 && !options.output) {
+      console.error(`There are no campaigns in ${describeScope(scope)}.`);
+      return;
+    }
+    const items = campaigns.map(({ switches, budgets, ...rest }) => rest);
+    await print({ items }, options.output, () => renderList(campaigns, terminalOf(process.stdout)));
+  });
+}
+
+export async function showStatus(name: string | undefined, options: StatusOptions): Promise<void> {
+  await inScope(options, async (scope) => {
+    const snapshot = await readSnapshot(scope);
+    const rollout = findRollout(snapshot.rollouts, name ?? obviousName(snapshot, scope), scope);
+    const flags = flagsFor(options, rollout.metadata.namespace ?? '');
+    if (options.watch) return watch(scope, snapshot, rollout, { ...options, flags });
+    const campaign = viewOf(rollout, snapshot);
+    await print(campaign, options.output, () =>
+      renderCampaign(campaign, { ...terminalOf(process.stdout), flags }),
+    );
+  });
+}
+
+/** The one campaign that is open, or else the newest. */
+function obviousName(snapshot: Snapshot, scope: Scope): string {
+  const { campaigns } = overviewOf(snapshot, new Date());
+  const open = campaigns.filter(({ isOpen }) => isOpen).map(({ name }) => name);
+  if (open.length > 1) throw new Error(`Name one of the open campaigns: ${listSome(open)}.`);
+  const name = open[0] ?? campaigns[0]?.name;
+  if (!name) throw new Error(`There are no campaigns in ${describeScope(scope)}.`);
+  return name;
+}
+
+function viewOf(rollout: Rollout, snapshot: Snapshot): CampaignView {
+  const surroundings = { devices: snapshot.devices, policy: policyOf(snapshot) };
+  return describeCampaign(rollout, snapshot.upgrades, surroundings, new Date());
+}
+
+async function watch(
+  scope: Scope,
+  first: Snapshot,
+  { metadata }: Rollout,
+  options: StatusOptions & { flags: string },
+): Promise<void> {
+  const display = await displayFor(options.output, options.flags);
+  const done = new AbortController();
+  let latest: { snapshot: Snapshot; outage?: string } = { snapshot: first };
+  let shown: CampaignView | undefined;
+
+  const refresh = (): void => {
+    if (done.signal.aborted) return;
+    const { snapshot, outage } = latest;
+    const rollout = snapshot.rollouts.find((one) => one.metadata.uid === metadata.uid);
+    const campaign = (shown = rollout && viewOf(rollout, snapshot));
+    if (campaign) display.show(campaign, outage);
+    if (!campaign || hasEnded(campaign, rollout)) done.abort();
+  };
+  process.stdout.on('error', () => process.exit());
+  const clock = setInterval(refresh, 1000);
+  const deadline = options.timeout ? [AbortSignal.timeout(options.timeout)] : [];
+  const wasInterrupted = await untilInterrupted(async (interrupted) => {
+    refresh();
+    await followSnapshot(scope, first, {
+      signal: AbortSignal.any([interrupted, done.signal, ...deadline]),
+      onChange(snapshot, outage) {
+        latest = { snapshot, outage };
+        refresh();
+      },
+    });
+  });
+  clearInterval(clock);
+  display.close?.();
+
+  if (wasInterrupted) process.exitCode = 130;
+  else if (!shown) throw new Error(`Campaign ${metadata.name} was deleted.`);
+  else if (!done.signal.aborted)
+    throw new Error(`The time is up, and campaign ${metadata.name} is still ${shown.phase}.`);
+  else if (shown.phase !== 'Succeeded')
+    throw new Error(`Campaign ${metadata.name} ended as ${shown.phase}.`);
+}
+
+/** A failure that a recovery is about to reopen is no end. */
+function hasEnded({ phase }: CampaignView, { metadata, status }: Rollout): boolean {
+  const isCurrent =
+    status?.observedGeneration === metadata.generation &&
+    status?.lastRecovery?.outcome !== 'Waiting';
+  return ENDINGS.includes(phase) && (phase !== 'Failed' || isCurrent);
+}

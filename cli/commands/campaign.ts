@@ -1,0 +1,177 @@
+import { Command, Option } from 'commander';
+import type { RECOVERY_ACTIONS } from '../../shared/resources/rollout-requests.ts';
+import type { ActionOptions, ActivateOptions } from '../campaign/actions.ts';
+import type { StatusOptions } from '../campaign/status.ts';
+import { duration, moment, reasonText } from '../options.ts';
+import type { ReportOptions } from '../report/report.ts';
+import { withScopeOptions } from '../scope.ts';
+import { withExamples } from '../terminal/help.ts';
+import { outputOption } from '../terminal/output.ts';
+
+type Reasoned = ActionOptions & { readonly reason: string };
+
+const actions = (): Promise<typeof import('../campaign/actions.ts')> =>
+  import('../campaign/actions.ts');
+
+const NAME = ['<campaign>', 'the name of its IOSXESoftwareRollout'] as const;
+const YES = ['-y, --yes', 'do not ask at a terminal'] as const;
+const REASON = ['--reason <text>', 'why, for the record', reasonText] as const;
+
+export function campaignCommand(): Command {
+  const campaign = new Command('campaign')
+    .aliases(['campaigns', 'rollout'])
+    .description('Follow, approve, steer and report on campaigns.');
+  for (const command of [...reading(), ...approving(), ...steering(), ...recovering()])
+    campaign.addCommand(command);
+  return withExamples(
+    campaign,
+    ['Approve a plan', 'switchyard campaign approve spring'],
+    ['Follow it to its end', 'switchyard campaign status spring --watch'],
+  );
+}
+
+function reading(): Command[] {
+  const list = withScopeOptions(new Command('list').alias('ls'))
+    .description('List the campaigns, newest first.')
+    .addOption(outputOption())
+    .action(async (options: StatusOptions) => {
+      const { listCampaigns } = await import('../campaign/status.ts');
+      await listCampaigns(options);
+    });
+  const status = withScopeOptions(new Command('status'))
+    .description("Show a campaign's progress, budgets, expected finish and next step.")
+    .argument('[campaign]', 'its name (default: the one that is open, or else the newest)')
+    .option('-w, --watch', 'follow it to its end, and exit with 0 only if it succeeds')
+    .addOption(
+      new Option('--timeout <duration>', 'give up watching after this long, such as 90m')
+        .argParser(duration)
+        .implies({ watch: true }),
+    )
+    .addOption(outputOption())
+    .action(async (name: string | undefined, options: StatusOptions) => {
+      const { showStatus } = await import('../campaign/status.ts');
+      await showStatus(name, options);
+    });
+  const report = withScopeOptions(new Command('report'))
+    .description('Print the record for a change ticket: approvals, times, versions and checks.')
+    .argument(...NAME)
+    .addOption(outputOption('markdown', 'md', 'csv').default('markdown'))
+    .action(async (name: string, options: ReportOptions) => {
+      const { report: print } = await import('../report/report.ts');
+      await print(name, options);
+    });
+  return [
+    withExamples(list, ['In every namespace', 'switchyard campaign list -A']),
+    withExamples(
+      status,
+      ['Watch it', 'switchyard campaign status spring --watch'],
+      ['In a pipeline', 'switchyard campaign status spring --watch --timeout 8h && echo done'],
+    ),
+    withExamples(
+      report,
+      ['For the ticket', 'switchyard campaign report spring > spring.md'],
+      ['For a spreadsheet', 'switchyard campaign report spring -o csv > spring.csv'],
+    ),
+  ];
+}
+
+/** A command that changes a rollout's spec, as someone with this ready-made role. */
+function request(name: string, role: string, summary: string): Command {
+  return withScopeOptions(new Command(name))
+    .summary(summary)
+    .description(`${summary} It needs the role rollout-${role}.`)
+    .argument(...NAME)
+    .option('--dry-run', 'have the API server judge the request, and change nothing')
+    .addOption(outputOption());
+}
+
+function approving(): Command[] {
+  const approve = request('approve', 'approver', 'Show the frozen plan, and approve it as you.')
+    .option('--plan-hash <hash>', 'refuse unless the plan is this one')
+    .option(...YES)
+    .action(async (name: string, options: ActionOptions) =>
+      (await actions()).approve(name, options),
+    );
+  const activate = request('activate', 'activator', 'Allow the reboots of a prepared campaign.')
+    .option('--from <time>', 'the earliest reboot, with its offset (default: now)', moment)
+    .option('--until <time>', 'the latest', moment)
+    .addOption(
+      new Option('--for <duration>', 'the length of the period, such as 4h')
+        .argParser(duration)
+        .conflicts('until'),
+    )
+    .option(...YES)
+    .action(async (name: string, options: ActivateOptions) =>
+      (await actions()).activate(name, options),
+    );
+  return [
+    withExamples(
+      approve,
+      ['Review the plan, and change nothing', 'switchyard campaign approve spring --dry-run'],
+      ['Approve it', 'switchyard campaign approve spring'],
+    ),
+    withExamples(
+      activate,
+      ['From now', 'switchyard campaign activate spring --for 4h'],
+      ['Tonight', 'switchyard campaign activate spring --from 2030-05-04T22:00+02:00 --for 6h'],
+    ),
+  ];
+}
+
+function steering(): Command[] {
+  const pause = request('pause', 'controller', 'Start nothing new. Work that has begun goes on.')
+    .option(...REASON)
+    .action(async (name: string, options: ActionOptions) =>
+      (await actions()).steer('pause', name, options),
+    );
+  const resume = request('resume', 'controller', 'Go on after a pause, or after the canaries.')
+    .option(...REASON)
+    .action(async (name: string, options: ActionOptions) =>
+      (await actions()).steer('resume', name, options),
+    );
+  const cancel = request('cancel', 'controller', 'Stop for good. Work that has begun goes on.')
+    .option(...REASON)
+    .option(...YES)
+    .action(async (name: string, options: ActionOptions) =>
+      (await actions()).cancel(name, options),
+    );
+  return [
+    withExamples(pause, [
+      'With a reason',
+      'switchyard campaign pause spring --reason "Incident 4711"',
+    ]),
+    withExamples(resume, ['Upgrade the rest', 'switchyard campaign resume spring']),
+    withExamples(cancel, ['With no question', 'switchyard campaign cancel spring --yes']),
+  ];
+}
+
+const RECOVERIES: Record<(typeof RECOVERY_ACTIONS)[number], [summary: string, example: string]> = {
+  Retry: ['Look at a failed or blocked switch again, and go on.', 'Uplink reseated'],
+  Skip: ['Release a switch as it is, and go on without it.', 'Being replaced'],
+  Settle: ["Free a switch's slot. A failure stands.", 'Checked on the console'],
+};
+
+function recovering(): Command[] {
+  const actionNames = Object.keys(RECOVERIES) as (keyof typeof RECOVERIES)[];
+  const recoveries = actionNames.map((action) => {
+    const [summary, example] = RECOVERIES[action];
+    const verb = action.toLowerCase();
+    const command = request(verb, 'recoverer', summary)
+      .argument('<device>', 'the switch')
+      .requiredOption(...REASON)
+      .action(async (name: string, device: string, options: Reasoned) =>
+        (await actions()).recover(name, { device, action, reason: options.reason }, options),
+      );
+    const line = `switchyard campaign ${verb} spring berlin-01 --reason "${example}"`;
+    return withExamples(command, ['It waits for the answer', line]);
+  });
+  const invalidate = request(
+    'invalidate',
+    'recoverer',
+    'Unlock the prepared switches of a cancelled campaign.',
+  )
+    .requiredOption(...REASON)
+    .action(async (name: string, options: Reasoned) => (await actions()).invalidate(name, options));
+  const line = 'switchyard campaign invalidate spring --reason "The change was withdrawn"';
+  return [...recoveries, withExamples(invalidate, ['After a cancel', line])];
+}

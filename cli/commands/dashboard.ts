@@ -1,0 +1,36 @@
+import { Command } from 'commander';
+import { DEFAULT_PORT } from '../dashboard/protocol.ts';
+import { untilInterrupted } from '../interrupt.ts';
+import { wholeNumberBetween } from '../options.ts';
+import { inScope, withScopeOptions, type ScopeOptions } from '../scope.ts';
+import { withExamples } from '../terminal/help.ts';
+
+export function dashboardCommand(): Command {
+  const command = withScopeOptions(new Command('dashboard'))
+    .description('Serve a live, read-only page on loopback, until interrupted.')
+    .option(
+      '-p, --port <number>',
+      `0 takes any free one (default: ${DEFAULT_PORT}, or any if that is in use)`,
+      wholeNumberBetween(0, 65535),
+    )
+    .action(async (options: ScopeOptions & { port?: number }) => {
+      const { serveDashboard } = await import('../dashboard/dashboard.ts');
+      await untilInterrupted((signal) =>
+        inScope(options, (scope) =>
+          serveDashboard(scope, {
+            port: options.port,
+            signal,
+            onListening: (url) => console.log(`The dashboard is at ${url}`),
+          }),
+        ),
+      );
+    });
+  return withExamples(
+    command,
+    ['For the whole fleet', 'switchyard dashboard -A'],
+    [
+      'From a jump host',
+      `ssh -tL ${DEFAULT_PORT}:127.0.0.1:${DEFAULT_PORT} jump switchyard dashboard`,
+    ],
+  );
+}

@@ -1,0 +1,41 @@
+import { Argument, Command } from 'commander';
+import type { FleetOptions } from '../overview/fleet.ts';
+import { withScopeOptions, type ScopeOptions } from '../scope.ts';
+import { withExamples } from '../terminal/help.ts';
+import { outputOption, type OutputOptions } from '../terminal/output.ts';
+
+export function fleetCommand(): Command {
+  const command = withScopeOptions(new Command('fleet'))
+    .description('Show the fleet by site, with its versions, its health and what needs attention.')
+    .option('--site <name>', 'list the switches of one site')
+    .addOption(outputOption('wide'))
+    .action(async (options: FleetOptions) => {
+      const { showFleet } = await import('../overview/fleet.ts');
+      await showFleet(options);
+    });
+  return withExamples(
+    command,
+    ['Every site', 'switchyard fleet'],
+    ['Every switch', 'switchyard fleet -o wide'],
+    [
+      'The switches that are not ready',
+      `switchyard fleet -o json | jq -r '.switches[] | select(.ready | not) | .name'`,
+    ],
+  );
+}
+
+export function whyCommand(): Command {
+  const command = withScopeOptions(new Command('why'))
+    .description('Explain what holds a switch back, down to the root cause, and the next step.')
+    .addArgument(new Argument('<device>', 'its name, Node, serial or address'))
+    .addOption(outputOption())
+    .action(async (device: string, options: ScopeOptions & OutputOptions) => {
+      const { why } = await import('../why/why.ts');
+      await why(device, options);
+    });
+  return withExamples(
+    command,
+    ['By name', 'switchyard why berlin-01'],
+    ['By the address in an alert', 'switchyard why 192.0.2.10'],
+  );
+}

@@ -1,0 +1,46 @@
+import { followFacts } from '../events/follow.ts';
+import { followSnapshot } from '../overview/follow.ts';
+import { overviewOf } from '../overview/overview.ts';
+import { readSnapshot, type Snapshot } from '../overview/snapshot.ts';
+import type { Scope } from '../scope.ts';
+import { Feed } from './feed.ts';
+import { detailOf, factOf, pictureOf } from './picture.ts';
+import { servePage } from './server.ts';
+
+export interface DashboardOptions {
+  readonly port?: number;
+  readonly signal: AbortSignal;
+  readonly onListening: (url: string) => void;
+}
+
+/** Runs until the signal aborts. It fails before it listens if the caller cannot read the fleet. */
+export async function serveDashboard(scope: Scope, options: DashboardOptions): Promise<void> {
+  const { context, namespace } = scope;
+  const first = await readSnapshot(scope);
+  const feed = new Feed({ context, namespace, seesAudit: first.boundaries !== undefined });
+  const show = (snapshot: Snapshot, outage?: string): void => {
+    const overview = overviewOf(snapshot, new Date());
+    feed.show(pictureOf(overview), (id) => detailOf(overview, id));
+    feed.describeSource({ outage });
+  };
+  show(first);
+
+  const server = await servePage(feed, options.port);
+  const ended = new AbortController();
+  const signal = AbortSignal.any([options.signal, ended.signal]);
+  try {
+    options.onListening(server.url);
+    await Promise.all([
+      followSnapshot(scope, first, { signal, onChange: show }),
+      // The snapshot's watches report the same outages.
+      followFacts(scope, {
+        signal,
+        onFact: (event) => feed.announce(factOf(event)),
+        onOutage: () => undefined,
+      }),
+    ]);
+  } finally {
+    ended.abort();
+    await server.close();
+  }
+}

@@ -1,0 +1,55 @@
+import type { JSX } from 'preact';
+import type { BudgetUse } from '../../campaign/view.ts';
+
+/** A row for each domain, with both of its budgets. */
+export function Budgets({ budgets }: { budgets: readonly BudgetUse[] }): JSX.Element {
+  if (budgets.length === 0) return <></>;
+  const find = (scope: string, slot: BudgetUse['slot']): BudgetUse | undefined =>
+    budgets.find((one) => one.scope === scope && one.slot === slot);
+  const fleetLimit = (slot: BudgetUse['slot']): number => find('fleet', slot)?.allowed ?? Infinity;
+  // A limit that is no tighter than the fleet's can never be the one that holds a switch back.
+  const binding = budgets.filter(
+    ({ scope, slot, allowed }) => scope === 'fleet' || allowed < fleetLimit(slot),
+  );
+  const domains = new Map(binding.map(({ scope, label }) => [scope, label]));
+  return (
+    <section class="card" aria-label="Budget use">
+      <h2>Budget use</h2>
+      <table class="budgets">
+        <thead>
+          <tr>
+            <th>Domain</th>
+            <th>Down</th>
+            <th>Copying</th>
+          </tr>
+        </thead>
+        <tbody>
+          {[...domains].map(([scope, label]) => (
+            <tr key={scope}>
+              <th scope="row">{label}</th>
+              {(['unavailability', 'transfer'] as const).map((slot) => (
+                <td key={slot}>
+                  <Use budget={binding.find((one) => one.scope === scope && one.slot === slot)} />
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </section>
+  );
+}
+
+function Use({ budget }: { budget: BudgetUse | undefined }): JSX.Element {
+  if (!budget) return <small>no limit of its own</small>;
+  const { used, allowed, holders, waiting } = budget;
+  const tone = used > allowed ? 'bad' : used === allowed ? 'away' : 'busy';
+  return (
+    <span class="use" title={holders.length > 0 ? `Held by ${holders.join(', ')}` : 'Free'}>
+      <span class={`meter ${tone}`}>
+        <span style={{ width: `${Math.min(100, (100 * used) / allowed)}%` }} />
+      </span>
+      {used}/{allowed} {waiting > 0 && <small title={`${waiting} waiting`}>+{waiting}</small>}
+    </span>
+  );
+}

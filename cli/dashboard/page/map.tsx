@@ -1,0 +1,134 @@
+import type { JSX } from 'preact';
+import { memo } from 'preact/compat';
+import { useState } from 'preact/hooks';
+import { LOOKS, needsAttention } from '../../overview/looks.ts';
+import { groupBy } from '../../overview/wording.ts';
+import type { SwitchRow } from '../protocol.ts';
+import { toSwitch } from './route.ts';
+import { rove } from './roving.ts';
+
+/** Past this many, tiles shrink to their marks. */
+const MOST_NAMED_TILES = 48;
+const SMALLEST_DENSE = 400;
+const VERSION_COLOURS = 6;
+
+/** Versions are lettered from the newest, so that the letter says what the colour does. */
+export function versionLook(rank: number): { letter: string; tone: string } {
+  if (rank < 0) return { letter: '?', tone: 'idle' };
+  return {
+    letter: rank < 26 ? String.fromCharCode(65 + rank) : '…',
+    tone: `v${rank % VERSION_COLOURS}`,
+  };
+}
+
+interface MapProps {
+  readonly switches: readonly SwitchRow[];
+  /** The fleet's, newest first. */
+  readonly versions: readonly string[];
+  readonly byVersion: boolean;
+  readonly selected?: string;
+}
+
+export function FleetMap({ switches, versions, byVersion, selected }: MapProps): JSX.Element {
+  const [focused, setFocused] = useState<string>();
+  const isNamed = switches.length <= MOST_NAMED_TILES;
+  const regions = groupBy(switches, ({ region }) => region).map(([region, inRegion]) => ({
+    region,
+    zones: groupBy(inRegion, ({ zone }) => zone).map(([zone, inZone]) => ({
+      zone,
+      sites: groupBy(inZone, ({ site }) => site),
+    })),
+  }));
+  const first = regions[0]?.zones[0]?.sites[0]?.[1][0];
+  const stop = (switches.find(({ id }) => id === focused) ?? first)?.id;
+  const tile = (one: SwitchRow): JSX.Element => (
+    <Tile
+      key={one.id}
+      one={one}
+      rank={versions.indexOf(one.version ?? '')}
+      byVersion={byVersion}
+      isNamed={isNamed}
+      isSelected={one.id === selected}
+      isStop={one.id === stop}
+    />
+  );
+  const size = isNamed ? 'named' : switches.length < SMALLEST_DENSE ? 'marks' : 'marks dense';
+  return (
+    <div
+      class={`map ${size}`}
+      role="group"
+      aria-label="Switches by region, zone and site. Arrow keys move between them."
+      onKeyDown={rove}
+      onFocusIn={({ target }) => setFocused((target as HTMLElement).dataset.roving)}
+    >
+      {regions.map(({ region, zones }) => (
+        <section key={region} class="region">
+          <h2>{region || 'No region'}</h2>
+          <div class="zones">
+            {zones.map(({ zone, sites }) => (
+              <section key={zone} class="zone" style={{ flexGrow: sites.length }}>
+                <h3>{zone || 'No zone'}</h3>
+                <div class="sites">
+                  {sites.map(([site, members]) => (
+                    <section
+                      key={site}
+                      class={
+                        members.some(({ state }) => needsAttention(state))
+                          ? 'site troubled'
+                          : 'site'
+                      }
+                    >
+                      <h4>
+                        {site || 'No site'}
+                        <small>
+                          {members.filter(({ ready }) => ready).length}/{members.length} up
+                        </small>
+                      </h4>
+                      <div class="tiles">{members.map(tile)}</div>
+                    </section>
+                  ))}
+                </div>
+              </section>
+            ))}
+          </div>
+        </section>
+      ))}
+    </div>
+  );
+}
+
+interface TileProps {
+  readonly one: SwitchRow;
+  readonly rank: number;
+  readonly byVersion: boolean;
+  readonly isNamed: boolean;
+  readonly isSelected: boolean;
+  readonly isStop: boolean;
+}
+
+const Tile = memo(({ one, rank, byVersion, isNamed, isSelected, isStop }: TileProps) => {
+  const { id, name, state, reason, version = 'version unknown' } = one;
+  const { mark, tone } = LOOKS[state];
+  const look = versionLook(rank);
+  const label = [name, state, reason, version].filter(Boolean).join(', ');
+  return (
+    <a
+      class={`tile ${byVersion ? look.tone : tone}`}
+      title={label}
+      aria-label={label}
+      aria-current={isSelected}
+      data-roving={id}
+      tabIndex={isStop ? 0 : -1}
+      {...toSwitch(id)}
+    >
+      <span class="mark">{byVersion ? look.letter : mark}</span>
+      {isNamed && (
+        <span class="caption">
+          <b>{name}</b>
+          <small>{state === 'ready' || byVersion ? version : state}</small>
+        </span>
+      )}
+      <span class={`stripe ${byVersion ? tone : look.tone}`} />
+    </a>
+  );
+});

@@ -1,0 +1,69 @@
+import type { CloudEvent } from 'cloudevents';
+import { formatKey } from '../../shared/kube/objects.ts';
+import { checksOf } from '../campaign/checks.ts';
+import { factDetails, factName } from '../events/describe.ts';
+import { summaryOf, type Overview } from '../overview/overview.ts';
+import { explain } from '../why/explain.ts';
+import type { Fact, Picture, SwitchDetail } from './protocol.ts';
+
+/** These conditions report a problem when they are true. */
+const ALARMS = ['TopologyIncomplete', 'TopologyConflict', 'UnsupportedFields'];
+
+export function pictureOf({ switches, campaigns, findings = [] }: Overview): Picture {
+  return {
+    switches: switches.map((one) => ({ id: formatKey(one), ...one })),
+    campaigns: campaigns.map(({ switches: _lanes, asOf, ...one }) => ({
+      id: formatKey(one),
+      ...one,
+    })),
+    lanes: campaigns.flatMap((campaign) => {
+      const campaignId = formatKey(campaign);
+      return campaign.switches.map((lane) => ({
+        id: `${campaignId}/${lane.name}`,
+        campaignId,
+        switchId: formatKey({ namespace: campaign.namespace, name: lane.name }),
+        ...lane,
+      }));
+    }),
+    findings: findings.map((one, index) => ({ id: `${one.namespace}/${index}`, ...one })),
+  };
+}
+
+export function detailOf(overview: Overview, id: string): SwitchDetail | undefined {
+  const device = overview.devices.get(id);
+  if (!device) return undefined;
+  const parts = overview.parts.get(id) ?? [];
+  return {
+    explanation: explain(overview, summaryOf(device, parts)),
+    conditions: (device.status?.conditions ?? []).map(
+      ({ type, status, reason, message, lastTransitionTime }) => ({
+        ...{ type, status, reason, message },
+        since: lastTransitionTime,
+        isWell: status === (ALARMS.includes(type) ? 'False' : 'True'),
+      }),
+    ),
+    upgrades: parts.map(({ campaign, lane, upgrade }) => ({
+      campaignId: formatKey(campaign),
+      campaign: campaign.name,
+      targetVersion: campaign.targetVersion,
+      state: lane.state,
+      previousVersion: lane.previousVersion,
+      checks: checksOf(upgrade?.status?.checks),
+    })),
+  };
+}
+
+export function factOf(event: CloudEvent<object>): Fact {
+  const { id, time = '', subject = '', devicenamespace, device, campaign } = event;
+  const idOf = (name: unknown): string | undefined =>
+    typeof name === 'string' && typeof devicenamespace === 'string'
+      ? formatKey({ namespace: devicenamespace, name })
+      : undefined;
+  return {
+    ...{ id, time, subject },
+    name: factName(event),
+    switchId: idOf(device),
+    campaignId: idOf(campaign),
+    details: factDetails(event),
+  };
+}

@@ -1,0 +1,85 @@
+import type { CampaignView, CheckView, SwitchView } from '../campaign/view.ts';
+import type { Finding, SwitchSummary } from '../overview/view.ts';
+import type { Explanation } from '../why/view.ts';
+
+export const DEFAULT_PORT = 7780;
+export const HEARTBEAT_MS = 5000;
+export const KEPT_FACTS = 500;
+
+export const ROUTE = { updates: '/api/updates', detail: '/api/switch' } as const;
+
+type Identified<Row> = Row & { readonly id: string };
+
+/** The id of a switch or a campaign is `namespace/name`. */
+export type SwitchRow = Identified<SwitchSummary>;
+export type CampaignRow = Identified<Omit<CampaignView, 'switches' | 'asOf'>>;
+export type LaneRow = Identified<SwitchView & { campaignId: string; switchId: string }>;
+export type FindingRow = Identified<Finding>;
+
+/** Only these views reach the browser: never an object as it is stored, and never a credential. */
+export interface Picture {
+  readonly switches: readonly SwitchRow[];
+  readonly campaigns: readonly CampaignRow[];
+  readonly lanes: readonly LaneRow[];
+  readonly findings: readonly FindingRow[];
+}
+
+export const TABLES = ['switches', 'campaigns', 'lanes', 'findings'] as const;
+export type TableName = (typeof TABLES)[number];
+
+export interface Fact {
+  readonly id: string;
+  readonly time: string;
+  /** The type, without its prefix and version. */
+  readonly name: string;
+  readonly subject: string;
+  readonly switchId?: string;
+  readonly campaignId?: string;
+  readonly details: string;
+}
+
+export interface Source {
+  readonly context: string;
+  /** Absent means every namespace. */
+  readonly namespace?: string;
+  readonly seesAudit: boolean;
+  /** Why the API server cannot be watched just now. */
+  readonly outage?: string;
+}
+
+export interface TableChanges<Row> {
+  readonly put: readonly Row[];
+  readonly drop: readonly string[];
+}
+
+export interface Update {
+  /** It replaces all that came before. */
+  readonly isWhole: boolean;
+  /** The server's clock, in epoch milliseconds. */
+  readonly now: number;
+  readonly source: Source;
+  readonly tables: { readonly [Name in TableName]?: TableChanges<Picture[Name][number]> };
+  /** Oldest first. */
+  readonly facts: readonly Fact[];
+}
+
+export interface ConditionView {
+  readonly type: string;
+  readonly status: string;
+  readonly reason: string;
+  readonly message: string;
+  readonly since: string;
+  readonly isWell: boolean;
+}
+
+export interface SwitchDetail {
+  readonly explanation: Explanation;
+  readonly conditions: readonly ConditionView[];
+  /** Its part in each campaign, newest first. */
+  readonly upgrades: readonly (Pick<SwitchView, 'state' | 'previousVersion'> & {
+    readonly campaignId: string;
+    readonly campaign: string;
+    readonly targetVersion: string;
+    readonly checks: readonly CheckView[];
+  })[];
+}

@@ -1,0 +1,83 @@
+import { once } from 'node:events';
+import type { Selection } from '../../shared/kube/client.ts';
+import { configMaps } from '../../shared/kube/kinds.ts';
+import { Mirror } from '../../shared/kube/mirror.ts';
+import type { KubeObject, Resource } from '../../shared/kube/objects.ts';
+import { devices, rollouts, upgrades } from '../../shared/resources/kinds.ts';
+import { trustBoundaries } from '../../shared/resources/trust-boundary.ts';
+import { describeFailure } from '../failure.ts';
+import type { Scope } from '../scope.ts';
+import type { Snapshot } from './snapshot.ts';
+
+/** Short watches, so that a server that hangs is noticed within 20 s. */
+const TUNING = { timeoutSec: 10, graceMs: 10_000, maxBackoffMs: 2000 };
+const GATHER_MS = 250;
+
+export interface Follower {
+  readonly signal: AbortSignal;
+  /** While `outage` is set, the snapshot is the last one that could be read. */
+  readonly onChange: (snapshot: Snapshot, outage: string | undefined) => void;
+}
+
+/** Keeps a snapshot current until the signal aborts. `first` shows what the caller may read. */
+export async function followSnapshot(
+  { client, namespace }: Scope,
+  first: Snapshot,
+  { signal, onChange }: Follower,
+): Promise<void> {
+  const outages = new Map<Resource, string>();
+  const starts: Promise<void>[] = [];
+  let isListed = false;
+  let timer: NodeJS.Timeout | undefined;
+
+  const reportSoon = (): void => {
+    timer ??= setTimeout(() => {
+      timer = undefined;
+      if (!signal.aborted) onChange(isListed ? current() : first, [...outages.values()][0]);
+    }, GATHER_MS);
+  };
+  const mirror = <T extends KubeObject>(resource: Resource<T>, selection: Selection): Mirror<T> => {
+    const made = new Mirror(client, resource, {
+      selection,
+      tuning: TUNING,
+      onChange: reportSoon,
+      onDelete: reportSoon,
+      onOpen() {
+        if (outages.delete(resource)) reportSoon();
+      },
+      onError(error) {
+        outages.set(resource, describeFailure(error));
+        reportSoon();
+      },
+    });
+    starts.push(made.start(signal));
+    return made;
+  };
+
+  const policy = first.policyObject?.metadata;
+  const mirrors = {
+    devices: mirror(devices, { namespace }),
+    rollouts: mirror(rollouts, { namespace }),
+    upgrades: mirror(upgrades, { namespace }),
+    boundaries: first.boundaries && mirror(trustBoundaries, {}),
+    policy:
+      policy &&
+      mirror(configMaps, {
+        namespace: policy.namespace,
+        fieldSelector: `metadata.name=${policy.name}`,
+      }),
+  };
+  const current = (): Snapshot => ({
+    devices: mirrors.devices.values(),
+    rollouts: mirrors.rollouts.values(),
+    upgrades: mirrors.upgrades.values(),
+    boundaries: mirrors.boundaries?.values(),
+    policyObject: mirrors.policy?.values()[0],
+  });
+
+  await Promise.all(starts);
+  isListed = true;
+  reportSoon();
+  if (!signal.aborted) await once(signal, 'abort');
+  clearTimeout(timer);
+}

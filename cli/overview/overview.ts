@@ -1,0 +1,136 @@
+import { isSettled } from '../../shared/campaigns/progress.ts';
+import { findCondition, isTrue, type Cause } from '../../shared/conditions/conditions.ts';
+import { formatKey } from '../../shared/kube/objects.ts';
+import type { CiscoDevice } from '../../shared/resources/cisco-device.ts';
+import { LABEL } from '../../shared/resources/names.ts';
+import type { Upgrade } from '../../shared/resources/upgrade.ts';
+import { describeCampaign } from '../campaign/progress.ts';
+import type { CampaignView, SwitchView } from '../campaign/view.ts';
+import { FLEET_STATES, type FleetState } from './looks.ts';
+import { policyOf, type Snapshot } from './snapshot.ts';
+import type { Finding, SwitchSummary } from './view.ts';
+import { inNaturalOrder } from './wording.ts';
+
+/** A switch's part in one campaign. */
+export interface Part {
+  readonly campaign: CampaignView;
+  readonly lane: SwitchView;
+  /** Absent until the plan is approved. */
+  readonly upgrade?: Upgrade;
+}
+
+/** A snapshot, interpreted. */
+export interface Overview {
+  readonly devices: ReadonlyMap<string, CiscoDevice>;
+  /** Newest first. */
+  readonly campaigns: readonly CampaignView[];
+  /** By the device's key, newest campaign first. */
+  readonly parts: ReadonlyMap<string, readonly Part[]>;
+  readonly switches: readonly SwitchSummary[];
+  /** Absent if the caller may not read the audit's verdicts. */
+  readonly findings?: readonly Finding[];
+}
+
+export const NO_STATUS: Cause = {
+  reason: 'NoStatus',
+  message: 'Switchyard has not looked at this device yet.',
+};
+
+/** A switch that does not answer in these states is doing what it was told. */
+const EXPECTED_AWAY: readonly string[] = ['failed', 'rebooting', 'checking'];
+
+export function overviewOf(snapshot: Snapshot, now: Date): Overview {
+  const { devices, rollouts, upgrades } = snapshot;
+  const surroundings = { devices, policy: policyOf(snapshot) };
+  const campaigns = rollouts
+    .map((rollout) => describeCampaign(rollout, upgrades, surroundings, now))
+    .sort((a, b) => inNaturalOrder(b.createdAt, a.createdAt) || inNaturalOrder(a.name, b.name));
+
+  const byKey = new Map(upgrades.map((upgrade) => [formatKey(upgrade.metadata), upgrade]));
+  const parts = new Map<string, Part[]>();
+  for (const campaign of campaigns) {
+    const { namespace } = campaign;
+    for (const lane of campaign.switches) {
+      const key = formatKey({ namespace, name: lane.name });
+      const upgrade = byKey.get(formatKey({ namespace, name: lane.upgrade }));
+      parts.set(key, [...(parts.get(key) ?? []), { campaign, lane, upgrade }]);
+    }
+  }
+  return {
+    devices: new Map(devices.map((device) => [formatKey(device.metadata), device])),
+    campaigns,
+    parts,
+    switches: devices
+      .map((device) => summaryOf(device, parts.get(formatKey(device.metadata))))
+      .sort((a, b) => inNaturalOrder(a.name, b.name) || inNaturalOrder(a.namespace, b.namespace)),
+    findings: findingsOf(snapshot),
+  };
+}
+
+/** The campaigns that still have something to do with the switch, the most urgent first. */
+export function openParts(parts: readonly Part[] = []): Part[] {
+  const urgency = ({ lane }: Part): number => {
+    const index = (FLEET_STATES as readonly string[]).indexOf(lane.state);
+    return index < 0 ? FLEET_STATES.length : index;
+  };
+  return parts
+    .filter(({ upgrade }) => upgrade && !isSettled(upgrade))
+    .sort((a, b) => urgency(a) - urgency(b));
+}
+
+/** Why the device is not Ready. */
+export function faultOf(device: CiscoDevice): Cause | undefined {
+  const ready = findCondition(device, 'Ready');
+  if (!ready) return NO_STATUS;
+  return ready.status === 'True' ? undefined : { reason: ready.reason, message: ready.message };
+}
+
+function healthOf(device: CiscoDevice): FleetState {
+  const { phase, unreachableSince } = device.status ?? {};
+  if (phase === 'Ready') return 'ready';
+  if (phase === 'Pending' || phase === 'Deleting') return 'unmanaged';
+  if (isTrue(device, 'Enrolled') && unreachableSince) return 'down';
+  return phase === 'Error' ? 'blocked' : 'enrolling';
+}
+
+export function summaryOf(device: CiscoDevice, parts?: readonly Part[]): SwitchSummary {
+  const { metadata, spec, status } = device;
+  const { labels = {} } = metadata;
+  const health = healthOf(device);
+  const [part] = openParts(parts);
+  const activity = FLEET_STATES.find((state) => state === part?.lane.state);
+  const isLed = activity && (health === 'ready' || EXPECTED_AWAY.includes(activity));
+  const { reason, message } = (isLed ? part?.lane : faultOf(device)) ?? {};
+  return {
+    name: metadata.name,
+    namespace: metadata.namespace ?? '',
+    region: labels[LABEL.region] ?? '',
+    zone: labels[LABEL.zone] ?? '',
+    site: labels[LABEL.site] ?? '',
+    address: spec.address,
+    serial: spec.physicalIdentity,
+    version: status?.softwareVersion,
+    ready: health === 'ready',
+    state: isLed ? activity : health,
+    campaign: part?.campaign.name,
+    reason,
+    message,
+  };
+}
+
+function findingsOf({ boundaries }: Snapshot): Finding[] | undefined {
+  return boundaries?.flatMap(({ metadata, status }) => {
+    const { findings = [], faults = [] } = status?.audit ?? {};
+    const namespace = metadata.name;
+    return [
+      ...findings.map(({ reason, binding, subject, message }) => ({
+        namespace,
+        reason,
+        object: `RoleBinding ${binding}`,
+        subject,
+        message,
+      })),
+      ...faults.map((fault) => ({ namespace, ...fault })),
+    ];
+  });
+}

@@ -1,0 +1,83 @@
+import { hasStatus } from '../../shared/kube/errors.ts';
+import { configMaps, type ConfigMap } from '../../shared/kube/kinds.ts';
+import type { KubeObject, Resource } from '../../shared/kube/objects.ts';
+import type { CiscoDevice } from '../../shared/resources/cisco-device.ts';
+import { devices, rollouts, upgrades } from '../../shared/resources/kinds.ts';
+import { ANNOTATION } from '../../shared/resources/names.ts';
+import { POLICY_KEY, policySchema, type Policy } from '../../shared/resources/policy.ts';
+import type { Rollout } from '../../shared/resources/rollout.ts';
+import { trustBoundaries, type TrustBoundary } from '../../shared/resources/trust-boundary.ts';
+import type { Upgrade } from '../../shared/resources/upgrade.ts';
+import { parseJson } from '../../shared/validation/issues.ts';
+import { OURS } from '../installation/find.ts';
+import type { Scope } from '../scope.ts';
+
+/** What the caller can see of the fleet. Any rollout role is enough for the first three. */
+export interface Snapshot {
+  readonly devices: readonly CiscoDevice[];
+  readonly rollouts: readonly Rollout[];
+  readonly upgrades: readonly Upgrade[];
+  /** Absent if the caller may not list them. */
+  readonly boundaries?: readonly TrustBoundary[];
+  readonly policyObject?: ConfigMap;
+}
+
+export async function readSnapshot(scope: Scope): Promise<Snapshot> {
+  const { client } = scope;
+  const [deviceList, rolloutList, upgradeList, boundaries, ours] = await Promise.all([
+    listIn(scope, devices),
+    listIn(scope, rollouts),
+    listIn(scope, upgrades),
+    ifAllowed(client.list(trustBoundaries)),
+    ifAllowed(client.list(configMaps, { labelSelector: OURS })),
+  ]);
+  return {
+    devices: deviceList,
+    rollouts: rolloutList,
+    upgrades: upgradeList,
+    boundaries: boundaries?.items,
+    policyObject: ours?.items.find(
+      ({ metadata }) => metadata.annotations?.[ANNOTATION.managedPolicy] === 'true',
+    ),
+  };
+}
+
+export function policyOf({ policyObject }: Snapshot): Policy | undefined {
+  return parseJson(policySchema, policyObject?.data?.[POLICY_KEY] ?? '').value;
+}
+
+export async function listIn<T extends KubeObject>(
+  { client, namespace }: Scope,
+  resource: Resource<T>,
+): Promise<T[]> {
+  try {
+    return (await client.list(resource, { namespace })).items;
+  } catch (error) {
+    throw listFailure(error, namespace);
+  }
+}
+
+/** It names no kind, since whichever of several lists fails first would decide the words. */
+export function listFailure(error: unknown, namespace: string | undefined): unknown {
+  if (hasStatus(error, 404))
+    return new Error(
+      'Switchyard is not installed in this cluster. Check --kubeconfig and --context.',
+    );
+  if (!hasStatus(error, 403)) return error;
+  const who = /User "([^"]+)"/.exec(error.message)?.[1] ?? 'This user';
+  const role = 'ask for a role such as switchyard-viewer';
+  return new Error(
+    namespace
+      ? `${who} may not read the switches and campaigns of namespace ${namespace}. Check -n, or ${role}.`
+      : `${who} may not read switches and campaigns across all namespaces. Name one with -n, or ${role}.`,
+  );
+}
+
+export async function ifAllowed<T>(request: Promise<T>): Promise<T | undefined> {
+  try {
+    return await request;
+  } catch (error) {
+    if (hasStatus(error, 403, 404)) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,31 @@
+import { FLEET_STATES } from './looks.ts';
+import type { SiteSummary, SwitchSummary, Tally } from './view.ts';
+import { groupBy } from './wording.ts';
+
+export function tallyOf(switches: readonly SwitchSummary[]): Tally {
+  const byState = new Map(groupBy(switches, ({ state }) => state));
+  const byVersion = groupBy(switches, ({ version = '' }) => version).filter(([version]) => version);
+  return {
+    total: switches.length,
+    ready: switches.filter(({ ready }) => ready).length,
+    states: Object.fromEntries(
+      FLEET_STATES.filter((state) => byState.has(state)).map((state) => [
+        state,
+        byState.get(state)?.length,
+      ]),
+    ),
+    versions: Object.fromEntries(
+      byVersion.reverse().map(([version, members]) => [version, members.length]),
+    ),
+  };
+}
+
+export function sitesOf(switches: readonly SwitchSummary[]): SiteSummary[] {
+  // No label value holds a space.
+  return groupBy(switches, ({ region, zone, site }) => `${region} ${zone} ${site}`).map(
+    ([place, members]) => {
+      const [region = '', zone = '', site = ''] = place.split(' ');
+      return { region, zone, site, ...tallyOf(members) };
+    },
+  );
+}

@@ -1,0 +1,45 @@
+import type { FleetState } from './looks.ts';
+
+/** One switch at one moment, as plain JSON. A place that its labels do not give is empty. */
+export interface SwitchSummary {
+  readonly name: string;
+  readonly namespace: string;
+  readonly region: string;
+  readonly zone: string;
+  readonly site: string;
+  readonly address: string;
+  readonly serial?: string;
+  readonly version?: string;
+  /** It is enrolled, and answers. */
+  readonly ready: boolean;
+  readonly state: FleetState;
+  /** A campaign that has not finished with it. */
+  readonly campaign?: string;
+  readonly reason?: string;
+  readonly message?: string;
+}
+
+/** Something that the audit holds against a device namespace. */
+export interface Finding {
+  readonly namespace: string;
+  readonly reason: string;
+  readonly object: string;
+  /** Whom a binding is for. */
+  readonly subject?: string;
+  readonly message: string;
+}
+
+export interface Tally {
+  readonly total: number;
+  readonly ready: number;
+  /** The most urgent first. */
+  readonly states: Partial<Record<FleetState, number>>;
+  /** The newest first. A switch that was never read is in none. */
+  readonly versions: Readonly<Record<string, number>>;
+}
+
+export interface SiteSummary extends Tally {
+  readonly region: string;
+  readonly zone: string;
+  readonly site: string;
+}

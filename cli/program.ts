@@ -1,0 +1,48 @@
+import { Command } from 'commander';
+import { campaignCommand } from './commands/campaign.ts';
+import { completionCommand } from './commands/completion.ts';
+import { dashboardCommand } from './commands/dashboard.ts';
+import { demoCommand } from './commands/demo.ts';
+import { eventsCommand } from './commands/events.ts';
+import { fleetCommand, whyCommand } from './commands/fleet.ts';
+import { imageCommand } from './commands/image.ts';
+import { importCommand } from './commands/import.ts';
+import { planCommand } from './commands/plan.ts';
+import { preflightCommand } from './commands/preflight.ts';
+import { qualifyCommand } from './commands/qualify.ts';
+import { retireCommand } from './commands/retire.ts';
+import { agentCommand, deregisterCommand, registerCommand } from './commands/sites.ts';
+import { synthCommand } from './commands/synth.ts';
+import { upCommand } from './commands/up.ts';
+import { printable } from './terminal/printable.ts';
+
+/** Each of these imports its heavy code inside its action, so that `--help` answers at once. */
+const GROUPS = {
+  'See the fleet:': [fleetCommand, whyCommand, dashboardCommand, eventsCommand],
+  'Change it:': [importCommand, planCommand, campaignCommand],
+  'Try it in a lab:': [demoCommand, upCommand],
+  'Install:': [imageCommand, synthCommand, preflightCommand, qualifyCommand, retireCommand],
+  'Site clusters:': [registerCommand, deregisterCommand, agentCommand],
+  'Other:': [completionCommand],
+};
+
+export function createProgram(name = 'switchyard'): Command {
+  const program = new Command(name)
+    .description('Runs a fleet of network switches from Kubernetes.')
+    .configureOutput({ outputError: (text, write) => write(`${onOneLine(text)}\n`) });
+  for (const [heading, commands] of Object.entries(GROUPS)) {
+    program.commandsGroup(heading);
+    for (const command of commands) program.addCommand(command());
+  }
+  inherit(program.helpCommand(true));
+  return program;
+}
+
+function inherit(parent: Command): void {
+  for (const command of parent.commands) inherit(command.copyInheritedSettings(parent));
+}
+
+function onOneLine(error: string): string {
+  const text = printable(error.trim());
+  return /[.)]$/.test(text) ? text : `${text}. Add --help to see the usage.`;
+}

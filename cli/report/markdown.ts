@@ -1,0 +1,106 @@
+import type { FrozenPlan } from '../../shared/resources/rollout.ts';
+import { CHECK_NAMES } from '../campaign/checks.ts';
+import { planFacts } from '../campaign/plan-facts.ts';
+import type { CheckView } from '../campaign/view.ts';
+import { between, switchCount, utc } from '../overview/wording.ts';
+import { paragraphs } from '../terminal/layout.ts';
+import { printable } from '../terminal/printable.ts';
+import type { ChangeRecord, SwitchRecord } from './record.ts';
+
+/** No link, image, tag, emphasis or new cell can come of it. */
+const literal = (text: string): string => printable(text).replace(/[\\`*_[\]<>|~&$]/g, '\\$&');
+const time = (iso: string | undefined): string => (iso ? utc(iso) : '');
+
+function table(head: readonly string[], rows: readonly (readonly string[])[]): string[] {
+  const line = (cells: readonly string[]): string => `| ${cells.join(' | ')} |`;
+  return [line(head), line(head.map(() => '---')), ...rows.map((row) => line(row.map(literal)))];
+}
+
+function section(
+  title: string,
+  head: readonly string[],
+  rows: readonly (readonly string[])[],
+): string[] {
+  return rows.length > 0 ? [`## ${title}`, '', ...table(head, rows)] : [];
+}
+
+export function renderMarkdown(record: ChangeRecord, frozen: FrozenPlan | undefined): string {
+  const { switches, decisions, total } = record;
+  const unlisted = total - switches.length;
+  const remarks = switches.filter(({ outcome, message }) => outcome !== 'upgraded' && message);
+  return paragraphs(
+    [`# Campaign ${literal(record.name)}: ${record.phase}`],
+    [literal(record.message)],
+    table(['Item', 'Value'], summary(record)),
+    section('Plan', ['Item', 'Value'], frozen ? planFacts(record.plan, frozen) : []),
+    section(
+      'Decisions',
+      ['Time', 'By', 'Action', 'Reason'],
+      decisions.map(({ at, by, action, device = '', reason = '' }) => [
+        time(at),
+        by,
+        `${action} ${device}`.trim(),
+        reason,
+      ]),
+    ),
+    section(
+      'Switches',
+      ['Switch', 'Serial', 'Site', 'Outcome', 'Before', 'After', 'Rebooted', 'Completed'],
+      switches.map((one) => [
+        one.canary ? `${one.name} (canary)` : one.name,
+        ...[one.serial, one.site, one.outcome, one.versionBefore, one.versionAfter].map(
+          (cell) => cell ?? '',
+        ),
+        time(one.rebootedAt),
+        time(one.completedAt),
+      ]),
+    ),
+    unlisted > 0
+      ? [`The plan has ${switchCount(unlisted)} more, with no upgrade object to report from.`]
+      : [],
+    section(
+      'Checks, before and after',
+      ['Switch', ...Object.values(CHECK_NAMES), 'Missing'],
+      switches.flatMap(checkRow),
+    ),
+    section(
+      'Remarks',
+      ['Switch', 'Reason', 'Message'],
+      remarks.map(({ name, reason = '', message = '' }) => [name, reason, message]),
+    ),
+  );
+}
+
+function summary(record: ChangeRecord): string[][] {
+  const { approvedBy, approvedAt, startedAt, finishedAt, counts } = record;
+  const outcomes = Object.entries(counts).filter(([, count]) => count > 0);
+  return [
+    ['Namespace', record.namespace],
+    ['Target version', record.targetVersion],
+    ['Switches', outcomes.map(([state, count]) => `${count} ${state}`).join(', ') || 'none'],
+    ['Requested', `${record.requestedBy}, ${time(record.requestedAt)}`],
+    ['Approved', approvedBy ? `${approvedBy}, ${time(approvedAt)}` : 'no'],
+    ['Plan hash', record.planHash ?? 'none'],
+    ['Started', time(startedAt) || 'no'],
+    [
+      'Ended',
+      finishedAt
+        ? time(finishedAt) + (startedAt ? `, after ${between(startedAt, finishedAt)}` : '')
+        : 'no',
+    ],
+    ['Reported', time(record.generatedAt)],
+  ];
+}
+
+function checkRow({ name, checks }: SwitchRecord): string[][] {
+  if (checks.length === 0) return [];
+  const change = (view: CheckView | undefined): string =>
+    !view || view.isUnavailable ? 'not reported' : `${view.before ?? '?'} → ${view.after ?? '?'}`;
+  const missing = checks.flatMap(({ missing: names, missingCount = 0 }) =>
+    missingCount > names.length ? [...names, `${missingCount - names.length} more`] : names,
+  );
+  const cells = Object.keys(CHECK_NAMES).map((key) =>
+    change(checks.find(({ check }) => check === key)),
+  );
+  return [[name, ...cells, missing.join(', ')]];
+}

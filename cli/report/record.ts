@@ -1,0 +1,143 @@
+import { LABEL } from '../../shared/resources/names.ts';
+import type { Plan } from '../../shared/resources/rollout-plan.ts';
+import type { Rollout } from '../../shared/resources/rollout.ts';
+import { checksOf } from '../campaign/checks.ts';
+import { describeCampaign, upgradesOf } from '../campaign/progress.ts';
+import { rebootedAt, settledAt } from '../campaign/spans.ts';
+import type { CampaignView, CheckView, SwitchState } from '../campaign/view.ts';
+import type { Snapshot } from '../overview/snapshot.ts';
+
+/** Something that a person, or a gate, asked of the campaign. */
+export interface Decision {
+  readonly at: string;
+  readonly by: string;
+  readonly action: string;
+  readonly device?: string;
+  readonly reason?: string;
+}
+
+export interface SwitchRecord {
+  readonly name: string;
+  readonly serial?: string;
+  readonly site?: string;
+  readonly canary: boolean;
+  readonly outcome: SwitchState;
+  readonly reason?: string;
+  readonly message?: string;
+  readonly versionBefore?: string;
+  readonly versionAfter?: string;
+  readonly transferStartedAt?: string;
+  readonly transferFinishedAt?: string;
+  readonly rebootedAt?: string;
+  readonly rolledBackAt?: string;
+  readonly completedAt?: string;
+  readonly releasedAt?: string;
+  readonly checks: readonly CheckView[];
+}
+
+/** A campaign, for the change ticket. */
+export interface ChangeRecord extends Pick<
+  CampaignView,
+  | 'name'
+  | 'namespace'
+  | 'uid'
+  | 'phase'
+  | 'message'
+  | 'targetVersion'
+  | 'planHash'
+  | 'requestedBy'
+  | 'approvedBy'
+  | 'startedAt'
+  | 'finishedAt'
+  | 'total'
+  | 'counts'
+> {
+  readonly requestedAt: string;
+  readonly approvedAt?: string;
+  readonly generatedAt: string;
+  readonly plan: Plan;
+  /** Oldest first. */
+  readonly decisions: readonly Decision[];
+  readonly switches: readonly SwitchRecord[];
+}
+
+export function recordOf(
+  rollout: Rollout,
+  { upgrades: all, devices }: Pick<Snapshot, 'upgrades' | 'devices'>,
+  now: Date,
+): ChangeRecord {
+  const { plan, approval } = rollout.spec;
+  const campaign = describeCampaign(rollout, all, { devices }, now);
+  const { name, namespace, uid, phase, message, targetVersion, planHash, total, counts } = campaign;
+  const upgrades = new Map(upgradesOf(rollout, all).map((one) => [one.metadata.name, one]));
+  // The plan keeps serials in lower case.
+  const serials = new Map(
+    devices.map(({ metadata, spec }) => [metadata.uid, spec.physicalIdentity]),
+  );
+  const inline = new Map(rollout.status?.frozenPlan?.targets.map((one) => [one.childName, one]));
+
+  const switches = campaign.switches.map((lane): SwitchRecord => {
+    const upgrade = upgrades.get(lane.upgrade);
+    const { transfer, rollback, completedAt, checks, activation } = upgrade?.status ?? {};
+    const target = upgrade?.spec.campaign?.target ?? inline.get(lane.upgrade);
+    // Until the switch is read again, its status still has the version from before the reboot.
+    const isUnknown = activation && upgrade?.status?.phase !== 'Verifying' && !completedAt;
+    const isLost = upgrade?.status?.phase === 'RebootTimeout';
+    return {
+      name: lane.name,
+      serial: target && (serials.get(target.deviceUID) ?? target.physicalIdentity),
+      site: lane.topology[LABEL.site],
+      canary: lane.wave === 0,
+      outcome: lane.state,
+      reason: lane.reason,
+      message: lane.message,
+      versionBefore: lane.previousVersion ?? (activation ? undefined : lane.runningVersion),
+      versionAfter: isUnknown || isLost ? undefined : lane.runningVersion,
+      transferStartedAt: transfer?.startedAt,
+      transferFinishedAt: transfer?.finishedAt,
+      rebootedAt: upgrade && rebootedAt(upgrade),
+      rolledBackAt: rollback?.claimedAt,
+      completedAt,
+      releasedAt: upgrade && settledAt(upgrade),
+      checks: checksOf(checks),
+    };
+  });
+  return {
+    ...{ name, namespace, uid, phase, message, targetVersion, planHash },
+    requestedBy: plan.requestedBy,
+    requestedAt: plan.requestedAt,
+    approvedBy: approval?.approvedBy,
+    approvedAt: approval?.approvedAt,
+    startedAt: campaign.startedAt,
+    finishedAt: campaign.finishedAt,
+    generatedAt: now.toISOString(),
+    ...{ total, counts, plan },
+    decisions: decisionsOf(rollout),
+    switches,
+  };
+}
+
+/** A rollout keeps every approval and recovery, but only the latest control and gate request. */
+function decisionsOf({ spec }: Rollout): Decision[] {
+  const { plan, approval, control, gate, activationApproval, preparationInvalidation } = spec;
+  const asked = (
+    action: string,
+    request?: { requestedBy?: string; requestedAt?: string; reason?: string; device?: string },
+  ): Decision[] => {
+    const { requestedBy: by, requestedAt: at, reason, device } = request ?? {};
+    return by && at ? [{ at, by, action, device, reason }] : [];
+  };
+  const approved = (
+    action: string,
+    given?: { approvedBy: string; approvedAt: string },
+  ): Decision[] => (given ? [{ at: given.approvedAt, by: given.approvedBy, action }] : []);
+  return [
+    ...asked('Request', plan),
+    ...approved('Approve', approval),
+    ...approved('Activate', activationApproval),
+    ...asked(control.cancel ? 'Cancel' : control.pause ? 'Pause' : 'Resume', control),
+    ...asked(gate?.hold ? 'Hold' : 'Release', gate),
+    ...asked('Invalidate', preparationInvalidation),
+    ...spec.recoveries.flatMap((recovery) => asked(recovery.action, recovery)),
+  ].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+}

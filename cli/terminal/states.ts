@@ -1,0 +1,32 @@
+import { LOOKS, type State, type Tone } from '../overview/looks.ts';
+import type { Paint, Style } from './style.ts';
+
+const STYLES: Readonly<Record<Tone, Style>> = {
+  bad: 'red',
+  stuck: 'magenta',
+  away: 'yellow',
+  busy: 'cyan',
+  held: 'blue',
+  idle: 'dim',
+  good: 'green',
+};
+
+export const styleOf = (state: State): Style => STYLES[LOOKS[state].tone];
+
+export function stateLabel(state: State, paint: Paint, word: string = state): string {
+  return paint(styleOf(state), `${LOOKS[state].mark} ${word}`);
+}
+
+/** Such as "✗ 1 failed  ✓ 5 ready", in the order of the counts. */
+export function stateCounts(counts: Partial<Record<State, number>>, paint: Paint): string {
+  return (Object.entries(counts) as [State, number][])
+    .filter(([, count]) => count > 0)
+    .map(([state, count]) => stateLabel(state, paint, `${count} ${state}`))
+    .join('  ');
+}
+
+/** It is full only when all is done. */
+export function bar(share: number, width: number, paint: Paint, style: Style = 'green'): string {
+  const filled = Math.min(width, Math.floor(width * share) || 0);
+  return paint(style, '█'.repeat(filled)) + paint('dim', '░'.repeat(width - filled));
+}

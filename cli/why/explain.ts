@@ -1,0 +1,213 @@
+import { ROUTINE_WAIT } from '../../shared/campaigns/gates.ts';
+import { admissionOf } from '../../shared/campaigns/progress.ts';
+import type { Cause } from '../../shared/conditions/conditions.ts';
+import { sameIdentity } from '../../shared/fleet/binding.ts';
+import { formatKey } from '../../shared/kube/objects.ts';
+import { remedyFor } from '../../shared/remedies/index.ts';
+import { recoverySteps } from '../campaign/obstacle.ts';
+import type { CampaignView, NextStep } from '../campaign/view.ts';
+import { needsAttention } from '../overview/looks.ts';
+import { faultOf, openParts, type Overview, type Part } from '../overview/overview.ts';
+import type { SwitchSummary } from '../overview/view.ts';
+import type { Advice, Explanation, Link } from './view.ts';
+
+/** Of the switches or findings behind one cause. The rest are counted. */
+const MOST_BRANCHES = 5;
+
+/** The conditions that `Ready` draws on. It gives only the first cause. */
+const PRECONDITIONS = ['TopologyReady', 'NodeIdentityReady', 'GNOIConfigurationReady'];
+const CLOSED_BY_AUDIT = ['ForbiddenGrant', 'InstallationAltered'];
+const HELD_BY_CAMPAIGN: readonly string[] = [
+  ROUTINE_WAIT.paused,
+  ROUTINE_WAIT.gate,
+  ROUTINE_WAIT.activation,
+  ROUTINE_WAIT.wave,
+  'InvalidationRequired',
+];
+const HELD_BY_ANOTHER: readonly string[] = [ROUTINE_WAIT.lock, 'PreparedByAnother'];
+
+/** Follows each reason to the switch, campaign or finding behind it, and advises on the roots. */
+export function explain(overview: Overview, summary: SwitchSummary): Explanation {
+  const inquiry = new Inquiry(overview, summary.namespace);
+  const causes = inquiry.ofSwitch(summary.name, { isSubject: true });
+  return { ...summary, causes, advice: inquiry.advice };
+}
+
+class Inquiry {
+  readonly advice: Advice[] = [];
+  readonly #overview: Overview;
+  readonly #namespace: string;
+  /** Campaigns can wait for each other, and a chain must end. */
+  readonly #visited = new Set<Part | string>();
+
+  constructor(overview: Overview, namespace: string) {
+    this.#overview = overview;
+    this.#namespace = namespace;
+  }
+
+  /** Of a switch that only stands in the way, the one thing that it is doing is enough. */
+  ofSwitch(name: string, { isSubject = false } = {}): Link[] {
+    const all = this.#partsOf(name);
+    const open = openParts(all);
+    const undecided = all.filter(({ upgrade, campaign }) => !upgrade && campaign.isOpen);
+    const parts = isSubject ? [...open, ...undecided] : open.slice(0, 1);
+    const isAway = open.some(({ lane }) => ['rebooting', 'checking'].includes(lane.state));
+    const hasFailed = open.some(({ lane }) => lane.state === 'failed');
+    // A reboot explains the silence, and a failure has its own advice.
+    const health = isAway ? [] : this.#ofHealth(name, { advises: !hasFailed });
+    if (!isSubject && health.length > 0 && !hasFailed) return health;
+    return [...health, ...parts.flatMap((part) => this.#ofPart(part))];
+  }
+
+  #ofHealth(name: string, { advises }: { advises: boolean }): Link[] {
+    const device = this.#overview.devices.get(this.#key(name));
+    const first = device && faultOf(device);
+    if (!first || !this.#isNew(name)) return [];
+    const others = (device.status?.conditions ?? []).filter(
+      ({ type, status, reason }) =>
+        PRECONDITIONS.includes(type) && status === 'False' && reason !== 'AwaitingObservation',
+    );
+    const causes = new Map([first, ...others].map((cause) => [cause.reason, cause]));
+    const isEnrolled = device.status?.conditions?.some(
+      ({ type, status }) => type === 'Enrolled' && status === 'True',
+    );
+    return [...causes.values()].map(({ reason, message }) => {
+      if (advises) this.#advise(name, reason);
+      return {
+        subject: `${name} is ${isEnrolled ? 'down' : 'not enrolled'}`,
+        reason,
+        message,
+        because: [...this.#ofFindings(reason), ...this.#ofTwin(name, reason)],
+      };
+    });
+  }
+
+  #ofPart(part: Part): Link[] {
+    if (!this.#isNew(part)) return [];
+    const { campaign, lane } = part;
+    const { name, state, reason, message } = lane;
+    const because = this.#behind(part);
+    const subject = `${name} ${state === 'failed' ? 'has' : 'is'} ${state} in campaign ${campaign.name}`;
+    const device = this.#overview.devices.get(this.#key(name));
+    // The ledger repeats a switch's own fault, which has its link already.
+    if (device && reason && faultOf(device)?.reason === reason) return [{ subject, because }];
+    if (state === 'failed') this.#advise(name, reason, recoverySteps(campaign, name), true);
+    else if (because.length === 0) this.#advise(name, reason);
+    return [{ subject, reason, message, because }];
+  }
+
+  #behind({ campaign, lane, upgrade }: Part): Link[] {
+    const { name, reason = '' } = lane;
+    if (!upgrade) return this.#ofCampaign(campaign);
+    const { waitingFor } = admissionOf(upgrade);
+    if (
+      waitingFor &&
+      (lane.state === 'waiting' || lane.state === 'staged' || lane.state === 'blocked')
+    ) {
+      const { holders = [] } =
+        campaign.budgets.find(
+          ({ slot, scope }) => slot === waitingFor.slot && scope === waitingFor.scope,
+        ) ?? {};
+      return this.#ofSwitches(holders.filter((holder) => holder !== name));
+    }
+    if (reason === ROUTINE_WAIT.failed)
+      return this.#ofLanes(campaign, ({ lane: other }) => other.state === 'failed');
+    if (HELD_BY_ANOTHER.includes(reason)) {
+      const lock = this.#overview.devices.get(this.#key(name))?.status?.topologyLock;
+      return this.#partsOf(name)
+        .filter((other) => other.campaign.uid === lock?.campaignUID)
+        .flatMap((other) => this.#ofPart(other));
+    }
+    if (reason === ROUTINE_WAIT.wave) {
+      const canaries = this.#ofLanes(campaign, ({ lane: other }) => other.wave === 0);
+      if (canaries.length > 0) return canaries;
+    }
+    return HELD_BY_CAMPAIGN.includes(reason)
+      ? this.#ofCampaign(campaign)
+      : this.#ofFindings(reason);
+  }
+
+  #ofCampaign({ name, phase, reason, message, nextSteps }: CampaignView): Link[] {
+    const about = `campaign ${name}`;
+    const commands = nextSteps.filter(({ command }) => command.startsWith('campaign '));
+    this.#advise(about, reason, commands);
+    return [{ subject: `${about} is ${phase}`, reason, message, because: [] }];
+  }
+
+  #ofLanes(campaign: CampaignView, matches: (part: Part) => boolean): Link[] {
+    const parts = campaign.switches
+      .flatMap(({ name }) => openParts(this.#partsOf(name)))
+      .filter((part) => part.campaign === campaign && matches(part));
+    return this.#some(parts, (part) => [
+      ...(part.lane.state === 'blocked' ? this.#ofHealth(part.lane.name, { advises: true }) : []),
+      ...this.#ofPart(part),
+    ]);
+  }
+
+  /** Those that need a person come first, so that they are never among the uncounted. */
+  #ofSwitches(names: readonly string[]): Link[] {
+    const troubled = new Set(
+      this.#overview.switches
+        .filter(({ namespace, state }) => namespace === this.#namespace && needsAttention(state))
+        .map(({ name }) => name),
+    );
+    const ordered = names.toSorted((a, b) => Number(troubled.has(b)) - Number(troubled.has(a)));
+    return this.#some(ordered, (name) =>
+      this.#overview.devices.has(this.#key(name))
+        ? this.ofSwitch(name)
+        : [{ subject: `${name}, of another namespace, holds a slot or is down`, because: [] }],
+    );
+  }
+
+  #ofFindings(reason: Cause['reason']): Link[] {
+    if (!CLOSED_BY_AUDIT.includes(reason)) return [];
+    this.#advise(`namespace ${this.#namespace}`, reason);
+    const findings = this.#overview.findings?.filter((one) => one.namespace === this.#namespace);
+    return this.#some(findings ?? [], (finding) => [
+      { subject: finding.object, reason: finding.reason, message: finding.message, because: [] },
+    ]);
+  }
+
+  #ofTwin(name: string, reason: string): Link[] {
+    if (reason !== 'DuplicateIdentity') return [];
+    const serial = this.#overview.devices.get(this.#key(name))?.spec.physicalIdentity;
+    return [...this.#overview.devices]
+      .filter(
+        ([key, { spec }]) => key !== this.#key(name) && sameIdentity(serial, spec.physicalIdentity),
+      )
+      .map(([key, { spec }]) => ({
+        subject: `${key}, at ${spec.address}, has the same serial`,
+        because: [],
+      }));
+  }
+
+  #some<Item>(items: readonly Item[], linksOf: (item: Item) => Link[]): Link[] {
+    const rest = items.length - MOST_BRANCHES;
+    return [
+      ...items.slice(0, MOST_BRANCHES).flatMap(linksOf),
+      ...(rest > 0 ? [{ subject: `and ${rest} more`, because: [] }] : []),
+    ];
+  }
+
+  #advise(about: string, reason = '', commands: NextStep[] = [], hasFailed = false): void {
+    const remedy = remedyFor(reason, { hasFailed });
+    if (!remedy && commands.length === 0) return;
+    const text = `${remedy ?? 'Mend what the message names'}.`;
+    const isRepeat = this.advice.some(
+      (other) => other.text === text && (other.about === about || CLOSED_BY_AUDIT.includes(reason)),
+    );
+    if (!isRepeat) this.advice.push({ about, text, commands });
+  }
+
+  #isNew(item: Part | string): boolean {
+    return this.#visited.size < this.#visited.add(item).size;
+  }
+
+  #partsOf(name: string): readonly Part[] {
+    return this.#overview.parts.get(this.#key(name)) ?? [];
+  }
+
+  #key(name: string): string {
+    return formatKey({ namespace: this.#namespace, name });
+  }
+}

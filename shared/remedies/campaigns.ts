@@ -1,0 +1,79 @@
+import type { RemedyGroup } from './remedy.ts';
+
+export const WAITS: RemedyGroup = {
+  title: 'A campaign waits',
+  intro:
+    "The reason is on the rollout, or in an upgrade's `status.managerAdmission`. [Campaigns](campaigns.md) has the rules.",
+  remedies: [
+    [
+      'PlanningFailed',
+      'Mend the file as the message says, delete the rollout, and create it again',
+    ],
+    ['TargetsGuarded', 'Enroll the switches that the message names, or plan again without them'],
+    ['AwaitingApproval', 'Review the plan, and approve it'],
+    ['Paused CanaryResumeRequired', 'Resume the campaign when you are ready'],
+    ['AwaitingActivation', 'Approve the reboots of the prepared switches'],
+    ['InvalidationRequired', 'Invalidate the preparation, to unlock the switches'],
+    ['WaitingForBudget WaitingForPeer', 'Wait for the switch that holds the slot'],
+    [
+      'AdmissionBlocked PeerUnhealthy',
+      'Bring back the switches that are down or have failed, or take them out of the fleet',
+    ],
+    ['WaitingForCanaries', 'Wait for the canaries to pass'],
+    ['WaitingForGate', "Have the gate's system release the wave"],
+    ['WaitingForWindow', 'Wait for the time in the message'],
+    ['CampaignFailed', 'Retry, skip or settle the switch that failed'],
+    [
+      'WindowClosed WindowTooShort ReplanRequired NoCanaryLeft',
+      'Cancel the campaign, and plan another',
+    ],
+    [
+      'TargetChanged TargetReplaced TargetDeleted ReceiptMismatch',
+      'Skip the switch, and plan it again in a new rollout',
+    ],
+    ['PlanPageLost', 'Restore the ConfigMap, or cancel the campaign and plan another'],
+    ['PreparedByAnother', 'Activate or cancel the campaign that prepared the switch'],
+    [
+      'DeviceLocked UnderMaintenance',
+      'Wait for the other campaign, or the restart, to let go of the switch',
+    ],
+    ['DisruptionProtected', "Lift the policy's protection, or skip the switch"],
+    ['AwaitingHealth Soaking', 'Wait for a healthy probe, and then an unbroken soak'],
+  ],
+};
+
+export const DRAINS: RemedyGroup = {
+  title: 'A drain stops',
+  intro: 'A new attempt starts by itself. [Draining](draining.md#when-a-drain-stops) says when.',
+  remedies: [
+    [
+      'WorkloadsRunning',
+      "Move the Node's Pods, since the plan has `BlockIfRunning`. The Node is looked at again within 30 s",
+    ],
+    [
+      'PodNotDrainable TooManyPods NoFeasibleNode',
+      'Mend or move the Pod. The message names it, and the rule that it breaks',
+    ],
+    [
+      'DisruptionNotAllowed DisruptionBudgetStale',
+      'Add or mend replicas, so that the PodDisruptionBudget has room. A drain that is under way waits for that, until its timeout',
+    ],
+    [
+      'ApplicationsRunning',
+      'On the switch, uninstall and unconfigure the application that no drained Pod owns',
+    ],
+    ['DrainTimedOut', 'Look at the Events of the Pod that the drain was waiting for'],
+    ['NewPodBound', 'Keep that Pod off Nodes in maintenance'],
+    [
+      'PolicyChanged DrainNotAllowed',
+      'If the edited policy is too narrow for the plan, widen it or plan again',
+    ],
+    ['WaitingForDrain', 'Wait: another switch is moving a replica of the same workload'],
+    ['AwaitingInventory', 'If it lasts, check the `upgrade-step` Service'],
+    [
+      'AwaitingRemoval AwaitingDeletion AwaitingReplacement',
+      'If it lasts, look at the Pod or workload that the message names',
+    ],
+    ['AwaitingDrainRecovery', 'If it lasts, check the `drain` Service'],
+  ],
+};

@@ -1,0 +1,32 @@
+import { chromium, type Browser, type BrowserContextOptions } from 'playwright-core';
+import { onPath } from './programs.ts';
+
+const PATIENCE_MS = 60_000;
+
+/** Chromium would otherwise call its makers at every start. */
+const QUIET = ['--disable-gpu', '--disable-quic', '--disable-background-networking'];
+
+export function launchChromium() {
+  const executablePath =
+    process.env.SWITCHYARD_CHROMIUM ??
+    onPath('chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable');
+  if (!executablePath) {
+    throw new Error(
+      'This test needs Chromium. Install it (on Debian: sudo apt-get install chromium), or set SWITCHYARD_CHROMIUM to its path.',
+    );
+  }
+  return chromium.launch({ executablePath, args: QUIET });
+}
+
+/** A page with storage of its own, and a record of what it asked for and what went wrong in it. */
+export async function openPage(browser: Browser, url: string, options?: BrowserContextOptions) {
+  const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, ...options });
+  page.setDefaultTimeout(PATIENCE_MS);
+  const requests: string[] = [];
+  const errors: string[] = [];
+  page.on('request', (request) => requests.push(request.url()));
+  page.on('pageerror', (error) => errors.push(error.message));
+  page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
+  await page.goto(url);
+  return { page, requests, errors };
+}
