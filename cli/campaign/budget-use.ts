@@ -102,7 +102,11 @@ export function budgetUse(
     occupy('unavailability', device.metadata.labels ?? {}, device.metadata);
 
   const rank = ({ scope, label }: BudgetUse): string => (scope === FLEET_SCOPE ? '' : label);
+  // A limit that is no tighter than the fleet's only repeats it.
+  const binds = ({ slot, budget, waiting }: Tally): boolean =>
+    budget.scope === FLEET_SCOPE || budget.limit < limits[slot].global || waiting > 0;
   return [...tallies.values()]
+    .filter(binds)
     .map(({ slot, budget, holders, waiting }) => ({
       slot,
       scope: budget.scope,

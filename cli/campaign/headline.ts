@@ -14,6 +14,7 @@ export function finishOf({ finishedAt, expectedFinish, asOf }: Summary): string 
 export function headlineOf(campaign: Summary): string {
   const { counts, total, targetVersion, obstacle } = campaign;
   const finish = finishOf(campaign);
-  const outlook = obstacle?.reason ?? (finish && `ends ${finish}`);
+  const outlook =
+    obstacle?.reason ?? (finish && `${campaign.finishedAt ? 'ended' : 'ends'} ${finish}`);
   return [`${counts.upgraded}/${total} on ${targetVersion}`, outlook].filter(Boolean).join('; ');
 }

@@ -1,4 +1,4 @@
-import { between, switchCount } from '../overview/wording.ts';
+import { between } from '../overview/wording.ts';
 import { bar, stateCounts, stateLabel } from '../terminal/states.ts';
 import type { Style, Terminal } from '../terminal/style.ts';
 import { clip, columns, indent, paragraphs, wrap } from '../terminal/layout.ts';
@@ -44,7 +44,9 @@ export function renderCampaign(campaign: CampaignView, frame: Frame): string {
 function summary(campaign: CampaignView, { paint, width }: Terminal): string[] {
   const { counts, total, obstacle, approvedBy, limitedBy, finishedAt, message } = campaign;
   const done = counts.upgraded + counts.skipped;
-  const staged = total - counts.waiting - counts.copying - counts.blocked - counts.cancelled;
+  const staged = campaign.switches.filter(
+    ({ state, spans }) => state === 'upgraded' || spans.some(({ step }) => step !== 'copying'),
+  ).length;
   const barWidth = Math.min(36, width - LABEL_WIDTH - 12);
   const progress = (count: number, style: Style): string =>
     `${bar(count / total, barWidth, paint, style)}  ${count}/${total}`;
@@ -54,7 +56,7 @@ function summary(campaign: CampaignView, { paint, width }: Terminal): string[] {
   const fields: [string, string[]][] = [
     ['Staged', total > 0 && campaign.isOpen ? [progress(staged, 'blue')] : []],
     ['Done', total > 0 ? [progress(done, 'green')] : []],
-    ['', total > 0 ? [stateCounts(counts, paint)] : []],
+    ['', total > 0 ? [stateCounts(counts, paint, width - LABEL_WIDTH)] : []],
     [finishedAt ? 'Ended' : 'Finish', text(finishOf(campaign))],
     ['Limited by', text(limitedBy)],
     obstacle
@@ -116,7 +118,7 @@ function switchTable(campaign: CampaignView, room: number, terminal: Terminal): 
   const rest = total - shown.length;
   return [
     ...columns([['SWITCH', 'STATE', 'FOR', 'DETAIL'], ...rows]),
-    ...(rest > 0 ? [paint('dim', `and ${switchCount(rest)} more`)] : []),
+    ...(rest > 0 ? [paint('dim', `and ${rest} more`)] : []),
   ];
 }
 

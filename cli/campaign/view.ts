@@ -109,7 +109,7 @@ export interface CampaignView {
   readonly total: number;
   /** They add up to `total`. */
   readonly counts: Readonly<Record<SwitchState, number>>;
-  /** Every budget over a target: the fleet's first, then by label. Empty once it has ended. */
+  /** The fleet's budgets, then each tighter one over a target, by label. Empty once it has ended. */
   readonly budgets: readonly BudgetUse[];
   /** Canaries first. Until a large plan is approved, only its first 100 are here. */
   readonly switches: readonly SwitchView[];

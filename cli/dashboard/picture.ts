@@ -1,4 +1,5 @@
 import type { CloudEvent } from 'cloudevents';
+import { shortVersion } from '../../shared/devices/versions.ts';
 import { formatKey } from '../../shared/kube/objects.ts';
 import { checksOf } from '../campaign/checks.ts';
 import { factDetails, factName } from '../events/describe.ts';
@@ -47,7 +48,7 @@ export function detailOf(overview: Overview, id: string): SwitchDetail | undefin
       campaign: campaign.name,
       targetVersion: campaign.targetVersion,
       state: lane.state,
-      previousVersion: lane.previousVersion,
+      previousVersion: shortVersion(lane.previousVersion ?? lane.runningVersion ?? ''),
       checks: checksOf(upgrade?.status?.checks),
     })),
   };

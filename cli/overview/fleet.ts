@@ -7,10 +7,9 @@ import { terminalOf, type Terminal } from '../terminal/style.ts';
 import { clip, columns, indent, paragraphs } from '../terminal/layout.ts';
 import { printable } from '../terminal/printable.ts';
 import { suggestion } from './lookup.ts';
-import { FLEET_STATES, needsAttention } from './looks.ts';
 import { overviewOf } from './overview.ts';
 import { readSnapshot } from './snapshot.ts';
-import { sitesOf, tallyOf } from './tally.ts';
+import { sitesOf, tallyOf, troublesOf, type Trouble } from './tally.ts';
 import type { Finding, SiteSummary, SwitchSummary, Tally } from './view.ts';
 import { counted, switchCount } from './wording.ts';
 
@@ -77,7 +76,8 @@ export function renderFleet(
   return paragraphs(
     isListed ? switchTable(switches, terminal) : siteTable(sites, terminal),
     [
-      `${switchCount(fleet.total)} in ${counted(sites.length, 'site')}: ${stateCounts(fleet.states, paint)}`,
+      `${switchCount(fleet.total)} in ${counted(sites.length, 'site')}`,
+      stateCounts(fleet.states, paint),
     ],
     section(
       'Campaigns',
@@ -93,16 +93,27 @@ export function renderFleet(
   );
 }
 
-function siteTable(sites: readonly SiteSummary[], { paint }: Terminal): string[] {
-  const rows = sites.map(({ region, zone, site, ready, total, versions, states }) => [
+function siteTable(sites: readonly SiteSummary[], { paint, width }: Terminal): string[] {
+  const rows = sites.map(({ region, zone, site, ready, total, versions }) => [
     ...[region, zone, site].map((place) => place || NONE),
     `${ready}/${total}`,
     Object.entries(versions)
       .map(([version, count]) => `${printable(version)} (${count})`)
       .join(', ') || NONE,
-    stateCounts(states, paint),
+    '',
   ]);
-  return columns([['REGION', 'ZONE', 'SITE', 'READY', 'VERSIONS', 'STATE'], ...rows]);
+  const [head = '', ...lines] = columns([
+    ['REGION', 'ZONE', 'SITE', 'READY', 'VERSIONS', 'STATE'],
+    ...rows,
+  ]);
+  const start = head.indexOf('STATE');
+  return [
+    head,
+    ...sites.map(
+      ({ states }, index) =>
+        (lines[index] ?? '').padEnd(start) + stateCounts(states, paint, width - start),
+    ),
+  ];
 }
 
 function switchTable(switches: readonly SwitchSummary[], { paint }: Terminal): string[] {
@@ -122,18 +133,16 @@ function troubles(
   options: FleetOptions,
   { paint, width }: Terminal,
 ): string[] {
-  const all = switches
-    .filter(({ state }) => needsAttention(state))
-    .sort((a, b) => FLEET_STATES.indexOf(a.state) - FLEET_STATES.indexOf(b.state));
+  const all = troublesOf(switches);
   const shown = all.slice(0, MOST_TROUBLES);
   const [first] = shown;
   if (!first) return [];
-  const nameWidth = Math.max(...shown.map(({ name }) => name.length));
-  const room = Math.max(20, width - nameWidth - 17);
-  const rows = shown.map(({ name, state, reason = '', message = '' }) => [
-    name,
-    stateLabel(state, paint),
-    clip(printable(`${reason}: ${message}`), room),
+  const who = ({ name, others }: Trouble): string => (others > 0 ? `${name} +${others}` : name);
+  const room = Math.max(20, width - Math.max(...shown.map((one) => who(one).length)) - 17);
+  const rows = shown.map((one) => [
+    who(one),
+    stateLabel(one.state, paint),
+    clip(printable(`${one.reason ?? ''}: ${one.message ?? ''}`), room),
   ]);
   const rest = all.length - shown.length;
   return [

@@ -12,6 +12,8 @@ import type { Snapshot } from './snapshot.ts';
 /** Short watches, so that a server that hangs is noticed within 20 s. */
 const TUNING = { timeoutSec: 10, graceMs: 10_000, maxBackoffMs: 2000 };
 const GATHER_MS = 250;
+/** What a snapshot means depends on the time too. */
+const REPEAT_MS = 10_000;
 
 export interface Follower {
   readonly signal: AbortSignal;
@@ -78,6 +80,8 @@ export async function followSnapshot(
   await Promise.all(starts);
   isListed = true;
   reportSoon();
+  const repeat = setInterval(reportSoon, REPEAT_MS);
   if (!signal.aborted) await once(signal, 'abort');
+  clearInterval(repeat);
   clearTimeout(timer);
 }

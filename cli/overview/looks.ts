@@ -30,7 +30,7 @@ export const LOOKS: Readonly<Record<State, { readonly mark: string; readonly ton
   checking: { mark: '?', tone: 'away' },
   draining: { mark: '→', tone: 'busy' },
   copying: { mark: '↓', tone: 'busy' },
-  soaking: { mark: '≈', tone: 'busy' },
+  soaking: { mark: '≈', tone: 'good' },
   staged: { mark: '◆', tone: 'held' },
   waiting: { mark: '○', tone: 'idle' },
   enrolling: { mark: '+', tone: 'idle' },

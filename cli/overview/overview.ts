@@ -36,8 +36,8 @@ export const NO_STATUS: Cause = {
   message: 'Switchyard has not looked at this device yet.',
 };
 
-/** A switch that does not answer in these states is doing what it was told. */
-const EXPECTED_AWAY: readonly string[] = ['failed', 'rebooting', 'checking'];
+/** How long after its upgrade a switch may wait for the probe that finds it back. */
+const FIRST_PROBE_MS = 90_000;
 
 export function overviewOf(snapshot: Snapshot, now: Date): Overview {
   const { devices, rollouts, upgrades } = snapshot;
@@ -78,6 +78,16 @@ export function openParts(parts: readonly Part[] = []): Part[] {
     .sort((a, b) => urgency(a) - urgency(b));
 }
 
+/** If the switch does not answer, that is the reboot that it was told to make. */
+export function isExpectedAway({ lane, upgrade, campaign }: Part): boolean {
+  const { completedAt = '', managerAdmission } = upgrade?.status ?? {};
+  const isJustBack =
+    lane.state === 'soaking' &&
+    !managerAdmission?.soakingSince &&
+    Date.parse(campaign.asOf) - Date.parse(completedAt) < FIRST_PROBE_MS;
+  return isJustBack || lane.state === 'rebooting' || lane.state === 'checking';
+}
+
 /** Why the device is not Ready. */
 export function faultOf(device: CiscoDevice): Cause | undefined {
   const ready = findCondition(device, 'Ready');
@@ -99,8 +109,9 @@ export function summaryOf(device: CiscoDevice, parts?: readonly Part[]): SwitchS
   const health = healthOf(device);
   const [part] = openParts(parts);
   const activity = FLEET_STATES.find((state) => state === part?.lane.state);
-  const isLed = activity && (health === 'ready' || EXPECTED_AWAY.includes(activity));
-  const { reason, message } = (isLed ? part?.lane : faultOf(device)) ?? {};
+  const isLed =
+    part && activity && (health === 'ready' || activity === 'failed' || isExpectedAway(part));
+  const { reason, message } = (isLed ? part.lane : faultOf(device)) ?? {};
   return {
     name: metadata.name,
     namespace: metadata.namespace ?? '',

@@ -1,4 +1,4 @@
-import { FLEET_STATES } from './looks.ts';
+import { FLEET_STATES, needsAttention } from './looks.ts';
 import type { SiteSummary, SwitchSummary, Tally } from './view.ts';
 import { groupBy } from './wording.ts';
 
@@ -28,4 +28,15 @@ export function sitesOf(switches: readonly SwitchSummary[]): SiteSummary[] {
       return { region, zone, site, ...tallyOf(members) };
     },
   );
+}
+
+/** A switch that needs a person, with the number of others that are stuck in the very same words. */
+export type Trouble = SwitchSummary & { readonly others: number };
+
+/** The most urgent first. */
+export function troublesOf(switches: readonly SwitchSummary[]): Trouble[] {
+  const troubled = switches.filter(({ state }) => needsAttention(state));
+  return groupBy(troubled, ({ state, reason, message }) => JSON.stringify([state, reason, message]))
+    .flatMap(([, [first, ...rest]]) => (first ? { ...first, others: rest.length } : []))
+    .sort((a, b) => FLEET_STATES.indexOf(a.state) - FLEET_STATES.indexOf(b.state));
 }

@@ -34,7 +34,10 @@ const COLUMNS: readonly Column[] = [
     ({ name }, { decisions }) =>
       decisions
         .filter(({ device }) => device === name)
-        .map(({ action, by, at, reason = '' }) => `${action} by ${by} at ${at}: ${reason}`)
+        .map(
+          ({ action, by, at, reason = '', answer }) =>
+            `${action} by ${by} at ${at}${answer ? ` (${answer})` : ''}: ${reason}`,
+        )
         .join('; '),
   ],
   ...(['requestedBy', 'approvedBy', 'approvedAt', 'planHash'] as const).map((key): Column => [

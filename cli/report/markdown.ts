@@ -1,3 +1,4 @@
+import { shortVersion } from '../../shared/devices/versions.ts';
 import type { FrozenPlan } from '../../shared/resources/rollout.ts';
 import { CHECK_NAMES } from '../campaign/checks.ts';
 import { planFacts } from '../campaign/plan-facts.ts';
@@ -27,20 +28,21 @@ function section(
 export function renderMarkdown(record: ChangeRecord, frozen: FrozenPlan | undefined): string {
   const { switches, decisions, total } = record;
   const unlisted = total - switches.length;
-  const remarks = switches.filter(({ outcome, message }) => outcome !== 'upgraded' && message);
+  const remarks = switches.filter(({ outcome, reason }) => outcome !== 'upgraded' && reason);
   return paragraphs(
     [`# Campaign ${literal(record.name)}: ${record.phase}`],
     [literal(record.message)],
     table(['Item', 'Value'], summary(record)),
     section('Plan', ['Item', 'Value'], frozen ? planFacts(record.plan, frozen) : []),
     section(
-      'Decisions',
-      ['Time', 'By', 'Action', 'Reason'],
-      decisions.map(({ at, by, action, device = '', reason = '' }) => [
+      'Requests',
+      ['Time', 'By', 'Request', 'Reason', 'Answer'],
+      decisions.map(({ at, by, action, device = '', reason = '', answer = '' }) => [
         time(at),
         by,
         `${action} ${device}`.trim(),
         reason,
+        answer,
       ]),
     ),
     section(
@@ -48,15 +50,14 @@ export function renderMarkdown(record: ChangeRecord, frozen: FrozenPlan | undefi
       ['Switch', 'Serial', 'Site', 'Outcome', 'Before', 'After', 'Rebooted', 'Completed'],
       switches.map((one) => [
         one.canary ? `${one.name} (canary)` : one.name,
-        ...[one.serial, one.site, one.outcome, one.versionBefore, one.versionAfter].map(
-          (cell) => cell ?? '',
-        ),
+        ...[one.serial ?? '', one.site ?? '', one.outcome],
+        ...[one.versionBefore, one.versionAfter].map((version = '') => shortVersion(version)),
         time(one.rebootedAt),
         time(one.completedAt),
       ]),
     ),
     unlisted > 0
-      ? [`The plan has ${switchCount(unlisted)} more, with no upgrade object to report from.`]
+      ? [`Not listed, for want of an upgrade object to report from: ${switchCount(unlisted)}.`]
       : [],
     section(
       'Checks, before and after',

@@ -1,6 +1,7 @@
 import { LABEL } from '../../shared/resources/names.ts';
 import type { Plan } from '../../shared/resources/rollout-plan.ts';
 import type { Rollout } from '../../shared/resources/rollout.ts';
+import type { Upgrade, UpgradeStatus } from '../../shared/resources/upgrade.ts';
 import { checksOf } from '../campaign/checks.ts';
 import { describeCampaign, upgradesOf } from '../campaign/progress.ts';
 import { rebootedAt, settledAt } from '../campaign/spans.ts';
@@ -14,6 +15,8 @@ export interface Decision {
   readonly action: string;
   readonly device?: string;
   readonly reason?: string;
+  /** What came of a recovery. Only the latest answer for each switch is kept. */
+  readonly answer?: 'Waiting' | 'Applied' | 'Refused';
 }
 
 export interface SwitchRecord {
@@ -78,11 +81,8 @@ export function recordOf(
 
   const switches = campaign.switches.map((lane): SwitchRecord => {
     const upgrade = upgrades.get(lane.upgrade);
-    const { transfer, rollback, completedAt, checks, activation } = upgrade?.status ?? {};
+    const { transfer, rollback, completedAt, checks } = upgrade?.status ?? {};
     const target = upgrade?.spec.campaign?.target ?? inline.get(lane.upgrade);
-    // Until the switch is read again, its status still has the version from before the reboot.
-    const isUnknown = activation && upgrade?.status?.phase !== 'Verifying' && !completedAt;
-    const isLost = upgrade?.status?.phase === 'RebootTimeout';
     return {
       name: lane.name,
       serial: target && (serials.get(target.deviceUID) ?? target.physicalIdentity),
@@ -91,8 +91,7 @@ export function recordOf(
       outcome: lane.state,
       reason: lane.reason,
       message: lane.message,
-      versionBefore: lane.previousVersion ?? (activation ? undefined : lane.runningVersion),
-      versionAfter: isUnknown || isLost ? undefined : lane.runningVersion,
+      ...versionsOf(upgrade?.status),
       transferStartedAt: transfer?.startedAt,
       transferFinishedAt: transfer?.finishedAt,
       rebootedAt: upgrade && rebootedAt(upgrade),
@@ -112,13 +111,28 @@ export function recordOf(
     finishedAt: campaign.finishedAt,
     generatedAt: now.toISOString(),
     ...{ total, counts, plan },
-    decisions: decisionsOf(rollout),
+    decisions: decisionsOf(rollout, [...upgrades.values()]),
     switches,
   };
 }
 
+/** Until a rebooted switch is read again, its status still has the version from before. */
+function versionsOf(
+  status: UpgradeStatus = {},
+): Pick<SwitchRecord, 'versionBefore' | 'versionAfter'> {
+  const { phase, previousVersion, runningVersion, activation, completedAt } = status;
+  const isKnown = phase === 'Verifying' || (completedAt ? phase !== 'RebootTimeout' : !activation);
+  return {
+    versionBefore: previousVersion ?? runningVersion,
+    versionAfter: isKnown ? runningVersion : undefined,
+  };
+}
+
 /** A rollout keeps every approval and recovery, but only the latest control and gate request. */
-function decisionsOf({ spec }: Rollout): Decision[] {
+function decisionsOf({ spec, status }: Rollout, upgrades: readonly Upgrade[]): Decision[] {
+  const answers = [status?.lastRecovery, ...upgrades.map((upgrade) => upgrade.status?.recovery)];
+  const answerTo = (index: number): Decision['answer'] =>
+    answers.findLast((answer) => answer?.index === index)?.outcome;
   const { plan, approval, control, gate, activationApproval, preparationInvalidation } = spec;
   const asked = (
     action: string,
@@ -138,6 +152,8 @@ function decisionsOf({ spec }: Rollout): Decision[] {
     ...asked(control.cancel ? 'Cancel' : control.pause ? 'Pause' : 'Resume', control),
     ...asked(gate?.hold ? 'Hold' : 'Release', gate),
     ...asked('Invalidate', preparationInvalidation),
-    ...spec.recoveries.flatMap((recovery) => asked(recovery.action, recovery)),
+    ...spec.recoveries.flatMap((recovery, index) =>
+      asked(recovery.action, recovery).map((one) => ({ ...one, answer: answerTo(index) })),
+    ),
   ].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
 }

@@ -17,11 +17,16 @@ export function stateLabel(state: State, paint: Paint, word: string = state): st
   return paint(styleOf(state), `${LOOKS[state].mark} ${word}`);
 }
 
-/** Such as "✗ 1 failed  ✓ 5 ready", in the order of the counts. */
-export function stateCounts(counts: Partial<Record<State, number>>, paint: Paint): string {
-  return (Object.entries(counts) as [State, number][])
-    .filter(([, count]) => count > 0)
-    .map(([state, count]) => stateLabel(state, paint, `${count} ${state}`))
+/** Such as "✗ 1 failed  ✓ 5 ready", in the order of the counts. The words go if they do not fit. */
+export function stateCounts(
+  counts: Partial<Record<State, number>>,
+  paint: Paint,
+  width = Infinity,
+): string {
+  const present = (Object.entries(counts) as [State, number][]).filter(([, count]) => count > 0);
+  const fits = present.reduce((sum, entry) => sum + entry.join(' ').length + 4, -2) <= width;
+  return present
+    .map(([state, count]) => stateLabel(state, paint, fits ? `${count} ${state}` : String(count)))
     .join('  ');
 }
 

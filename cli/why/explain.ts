@@ -7,7 +7,13 @@ import { remedyFor } from '../../shared/remedies/index.ts';
 import { recoverySteps } from '../campaign/obstacle.ts';
 import type { CampaignView, NextStep } from '../campaign/view.ts';
 import { needsAttention } from '../overview/looks.ts';
-import { faultOf, openParts, type Overview, type Part } from '../overview/overview.ts';
+import {
+  faultOf,
+  isExpectedAway,
+  openParts,
+  type Overview,
+  type Part,
+} from '../overview/overview.ts';
 import type { SwitchSummary } from '../overview/view.ts';
 import type { Advice, Explanation, Link } from './view.ts';
 
@@ -30,7 +36,9 @@ const HELD_BY_ANOTHER: readonly string[] = [ROUTINE_WAIT.lock, 'PreparedByAnothe
 export function explain(overview: Overview, summary: SwitchSummary): Explanation {
   const inquiry = new Inquiry(overview, summary.namespace);
   const causes = inquiry.ofSwitch(summary.name, { isSubject: true });
-  return { ...summary, causes, advice: inquiry.advice };
+  const patience = { about: summary.name, text: 'It goes on by itself.', commands: [] };
+  const isRoutine = causes.length > 0 && inquiry.advice.length === 0;
+  return { ...summary, causes, advice: isRoutine ? [patience] : inquiry.advice };
 }
 
 class Inquiry {
@@ -51,7 +59,7 @@ class Inquiry {
     const open = openParts(all);
     const undecided = all.filter(({ upgrade, campaign }) => !upgrade && campaign.isOpen);
     const parts = isSubject ? [...open, ...undecided] : open.slice(0, 1);
-    const isAway = open.some(({ lane }) => ['rebooting', 'checking'].includes(lane.state));
+    const isAway = open.some(isExpectedAway);
     const hasFailed = open.some(({ lane }) => lane.state === 'failed');
     // A reboot explains the silence, and a failure has its own advice.
     const health = isAway ? [] : this.#ofHealth(name, { advises: !hasFailed });
@@ -92,7 +100,8 @@ class Inquiry {
     // The ledger repeats a switch's own fault, which has its link already.
     if (device && reason && faultOf(device)?.reason === reason) return [{ subject, because }];
     if (state === 'failed') this.#advise(name, reason, recoverySteps(campaign, name), true);
-    else if (because.length === 0) this.#advise(name, reason);
+    else if (because.length === 0 && (state === 'blocked' || remedyFor(reason ?? '')))
+      this.#advise(name, reason);
     return [{ subject, reason, message, because }];
   }
 
@@ -127,11 +136,12 @@ class Inquiry {
       : this.#ofFindings(reason);
   }
 
-  #ofCampaign({ name, phase, reason, message, nextSteps }: CampaignView): Link[] {
+  #ofCampaign({ name, phase, reason, message, nextSteps, obstacle }: CampaignView): Link[] {
     const about = `campaign ${name}`;
     const commands = nextSteps.filter(({ command }) => command.startsWith('campaign '));
-    this.#advise(about, reason, commands);
-    return [{ subject: `${about} is ${phase}`, reason, message, because: [] }];
+    if (obstacle) this.#advise(about, commands.length > 0 ? reason : obstacle.reason, commands);
+    const link = { subject: `${about} is ${phase}`, message, because: [] };
+    return [reason === phase ? link : { ...link, reason }];
   }
 
   #ofLanes(campaign: CampaignView, matches: (part: Part) => boolean): Link[] {
@@ -191,8 +201,7 @@ class Inquiry {
 
   #advise(about: string, reason = '', commands: NextStep[] = [], hasFailed = false): void {
     const remedy = remedyFor(reason, { hasFailed });
-    if (!remedy && commands.length === 0) return;
-    const text = `${remedy ?? 'Mend what the message names'}.`;
+    const text = `${remedy ?? 'Do what the message says'}.`;
     const isRepeat = this.advice.some(
       (other) => other.text === text && (other.about === about || CLOSED_BY_AUDIT.includes(reason)),
     );

@@ -32,7 +32,7 @@ export function renderLinks(links: readonly Link[], terminal: Terminal, isRoot =
   const width = Math.max(30, terminal.width - 3);
   return links.flatMap(({ subject, reason, message, because }, index) => {
     const rail = paint('dim', because.length > 0 ? '│  ' : '   ');
-    const [head = '', ...rest] = [
+    const [head, ...rest] = [
       printable(subject) + (reason ? `: ${paint('bold', printable(reason))}` : ''),
       ...(message ? wrap(printable(message), width - 3).map((line) => rail + line) : []),
       ...renderLinks(because, { paint, width }, false),

@@ -9,11 +9,8 @@ import { eventually } from '../support/eventually.ts';
 import { useLab } from '../support/lab.ts';
 
 export const CAMPAIGN = 'my-upgrade';
-export const CANARY = 'amsterdam-01';
 /** It loses its BGP sessions in its reboot, which fails the campaign. */
 export const BROKEN = 'berlin-01';
-
-export type Journey = ReturnType<typeof useJourney>;
 
 /** A lab of six switches with none enrolled, and the built command to run against it. */
 export function useJourney() {
@@ -54,7 +51,7 @@ export function useJourney() {
           roleRef: {
             apiGroup: 'rbac.authorization.k8s.io',
             kind: 'ClusterRole',
-            name: `${lab.settings.name}-rollout-${role}`,
+            name: `${lab.settings.name}-${role}`,
           },
           subjects: [{ kind: 'ServiceAccount', ...metadata }],
         });

@@ -4,14 +4,7 @@ import type { BudgetUse } from '../../campaign/view.ts';
 /** A row for each domain, with both of its budgets. */
 export function Budgets({ budgets }: { budgets: readonly BudgetUse[] }): JSX.Element {
   if (budgets.length === 0) return <></>;
-  const find = (scope: string, slot: BudgetUse['slot']): BudgetUse | undefined =>
-    budgets.find((one) => one.scope === scope && one.slot === slot);
-  const fleetLimit = (slot: BudgetUse['slot']): number => find('fleet', slot)?.allowed ?? Infinity;
-  // A limit that is no tighter than the fleet's can never be the one that holds a switch back.
-  const binding = budgets.filter(
-    ({ scope, slot, allowed }) => scope === 'fleet' || allowed < fleetLimit(slot),
-  );
-  const domains = new Map(binding.map(({ scope, label }) => [scope, label]));
+  const domains = new Map(budgets.map(({ scope, label }) => [scope, label]));
   return (
     <section class="card" aria-label="Budget use">
       <h2>Budget use</h2>
@@ -29,19 +22,22 @@ export function Budgets({ budgets }: { budgets: readonly BudgetUse[] }): JSX.Ele
               <th scope="row">{label}</th>
               {(['unavailability', 'transfer'] as const).map((slot) => (
                 <td key={slot}>
-                  <Use budget={binding.find((one) => one.scope === scope && one.slot === slot)} />
+                  <Use budget={budgets.find((one) => one.scope === scope && one.slot === slot)} />
                 </td>
               ))}
             </tr>
           ))}
         </tbody>
       </table>
+      {budgets.some(({ waiting }) => waiting > 0) && (
+        <p class="more">+n: switches that wait for it</p>
+      )}
     </section>
   );
 }
 
 function Use({ budget }: { budget: BudgetUse | undefined }): JSX.Element {
-  if (!budget) return <small>no limit of its own</small>;
+  if (!budget) return <small>as the fleet</small>;
   const { used, allowed, holders, waiting } = budget;
   const tone = used > allowed ? 'bad' : used === allowed ? 'away' : 'busy';
   return (

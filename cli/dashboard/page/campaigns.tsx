@@ -106,7 +106,7 @@ function Campaign({
         {obstacle && (
           <div class={`notice ${OBSTACLE_TONES[obstacle.kind]}`}>
             <p>
-              <b>{obstacle.reason}</b> {obstacle.message}
+              <b>{obstacle.reason}.</b> {obstacle.message}
             </p>
             <Commands steps={nextSteps} namespace={namespace} />
           </div>
@@ -156,7 +156,7 @@ export function CampaignCard({
       </p>
       {obstacle && (
         <small class="clamped">
-          <b>{obstacle.reason}</b> {obstacle.message}
+          <b>{obstacle.reason}.</b> {obstacle.message}
         </small>
       )}
     </a>

@@ -6,7 +6,7 @@ import { NothingFound, Time } from './parts.tsx';
 import { linkTo, toCampaign, toSwitch, type Route } from './route.ts';
 
 const MOST_RECENT = 12;
-const ALARMING = /\.(failed|blocked|unreachable|finding|altered|roll(ing|ed)-back)$/;
+const ALARMING = /\.(failed|blocked|finding|altered|roll(ing|ed)-back)$/;
 
 export function Facts({ facts, route }: { facts: readonly Fact[]; route: Route }): JSX.Element {
   const isFound = searchFor(route.q);

@@ -1,7 +1,6 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { FLEET_STATES, needsAttention } from '../../overview/looks.ts';
-import { tallyOf } from '../../overview/tally.ts';
+import { tallyOf, troublesOf } from '../../overview/tally.ts';
 import { counted, switchCount } from '../../overview/wording.ts';
 import type { SwitchRow } from '../protocol.ts';
 import { CampaignCard } from './campaigns.tsx';
@@ -30,6 +29,13 @@ export function Fleet({ model, route }: { model: Model; route: Route }): JSX.Ele
             {shown.length < switches.length && `${shown.length} of `}
             {switchCount(switches.length)} <small>in {counted(sites, 'site')}</small>
           </h1>
+          <div class="chips" role="group" aria-label="Filter by version">
+            {Object.entries(versions).map(([version, count], rank) => (
+              <Chip key={version} field="version" value={version} route={route} count={count}>
+                <span class={`mark ${versionLook(rank).tone}`}>{versionLook(rank).letter}</span>
+              </Chip>
+            ))}
+          </div>
           <div class="toggle" role="group" aria-label="Colour by">
             <a aria-current={!byVersion} {...linkTo({ colour: undefined })}>
               State
@@ -41,13 +47,6 @@ export function Fleet({ model, route }: { model: Model; route: Route }): JSX.Ele
         </div>
         <div class="legend">
           <StateChips counts={states} route={route} />
-          <div class="chips" role="group" aria-label="Filter by version">
-            {Object.entries(versions).map(([version, count], rank) => (
-              <Chip key={version} field="version" value={version} route={route} count={count}>
-                <span class={`mark ${versionLook(rank).tone}`}>{versionLook(rank).letter}</span>
-              </Chip>
-            ))}
-          </div>
         </div>
         {switches.length === 0 ? (
           <p class="empty">
@@ -82,9 +81,7 @@ function Attention({
   switches: readonly SwitchRow[];
   findings: number;
 }): JSX.Element {
-  const troubled = switches
-    .filter(({ state }) => needsAttention(state))
-    .sort((a, b) => FLEET_STATES.indexOf(a.state) - FLEET_STATES.indexOf(b.state));
+  const troubled = troublesOf(switches);
   if (troubled.length + findings === 0) return <></>;
   return (
     <section class="card attention" aria-label="Needs attention">
@@ -98,10 +95,11 @@ function Attention({
             </a>
           </li>
         )}
-        {troubled.slice(0, MOST_TROUBLES).map(({ id, name, state, reason, message }) => (
+        {troubled.slice(0, MOST_TROUBLES).map(({ id, name, others, state, reason, message }) => (
           <li key={id}>
             <a {...toSwitch(id)}>
-              <Mark state={state} /> <b>{name}</b> {state}: {reason}
+              <Mark state={state} /> <b>{name}</b> {others > 0 && `and ${others} more `}
+              {state}: {reason}
               <small>{message}</small>
             </a>
           </li>

@@ -110,10 +110,12 @@ const Tile = memo(({ one, rank, byVersion, isNamed, isSelected, isStop }: TilePr
   const { id, name, state, reason, version = 'version unknown' } = one;
   const { mark, tone } = LOOKS[state];
   const look = versionLook(rank);
+  // A problem shows in either colouring.
+  const showsVersion = byVersion && !needsAttention(state) && tone !== 'away';
   const label = [name, state, reason, version].filter(Boolean).join(', ');
   return (
     <a
-      class={`tile ${byVersion ? look.tone : tone}`}
+      class={`tile ${showsVersion ? look.tone : tone}`}
       title={label}
       aria-label={label}
       aria-current={isSelected}
@@ -121,14 +123,14 @@ const Tile = memo(({ one, rank, byVersion, isNamed, isSelected, isStop }: TilePr
       tabIndex={isStop ? 0 : -1}
       {...toSwitch(id)}
     >
-      <span class="mark">{byVersion ? look.letter : mark}</span>
+      <span class="mark">{showsVersion ? look.letter : mark}</span>
       {isNamed && (
         <span class="caption">
           <b>{name}</b>
-          <small>{state === 'ready' || byVersion ? version : state}</small>
+          <small>{state === 'ready' || showsVersion ? version : state}</small>
         </span>
       )}
-      <span class={`stripe ${byVersion ? tone : look.tone}`} />
+      <span class={`stripe ${look.tone}`} />
     </a>
   );
 });

@@ -99,7 +99,7 @@ function Detail({ id, model }: { id: string; model: Model }): JSX.Element {
       {advice.map(({ about, text, commands }) => (
         <div key={about + text} class="notice held">
           <p>
-            <b>{about}</b> <Prose text={text} />
+            <b>{about}:</b> <Prose text={text} />
           </p>
           <Commands steps={commands} namespace={namespace} />
         </div>

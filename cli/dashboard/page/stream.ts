@@ -24,7 +24,7 @@ function follow(
   onConnection: (connection: Connection) => void,
 ): () => void {
   let stream: EventSource | undefined;
-  let timer: number | undefined;
+  let timer: ReturnType<typeof setTimeout> | undefined;
   let heardAt = Date.now();
 
   function schedule(step: () => void, delayMs: number): void {

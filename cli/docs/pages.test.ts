@@ -1,0 +1,86 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { PACKAGE_ROOT } from '../../shared/package/root.ts';
+import { REMEDIES } from '../../shared/remedies/index.ts';
+import { createProgram } from '../program.ts';
+import { DOCS, generatedPages } from './pages.ts';
+
+const read = (path) => readFileSync(path, 'utf8');
+const filesIn = (folder, pattern) =>
+  readdirSync(folder, { recursive: true })
+    .filter((name) => pattern.test(name))
+    .map((name) => join(folder, name));
+
+const README = join(PACKAGE_ROOT, 'README.md');
+const PAGES = [README, ...filesIn(DOCS, /\.md$/)];
+
+it('has every generated page current, and no other: run npm run docs', async () => {
+  const pages = await generatedPages();
+  const stale = [...pages].filter(([path, text]) => !existsSync(path) || read(path) !== text);
+  expect(stale.map(([path]) => path)).toEqual([]);
+  expect(filesIn(join(DOCS, 'reference'), /./).filter((path) => !pages.has(path))).toEqual([]);
+});
+
+it('links only to files and headings that exist', () => {
+  const anchorsOf = (path) =>
+    [...read(path).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
+  const broken = PAGES.flatMap((page) =>
+    [
+      ...read(page)
+        .replace(/```[^]*?```/g, '')
+        .matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g),
+    ]
+      .filter(([, file, anchor]) => {
+        const target = file ? join(dirname(page), file) : page;
+        return !existsSync(target) || (anchor && !anchorsOf(target).includes(anchor));
+      })
+      .map(([link]) => `${relative(PACKAGE_ROOT, page)}: ${link}`),
+  );
+  expect(broken).toEqual([]);
+});
+
+it('reaches every page of the manual from the README', () => {
+  const pages = readdirSync(DOCS).filter((name) => name.endsWith('.md'));
+  expect(pages.filter((name) => !read(README).includes(`](docs/${name})`))).toEqual([]);
+});
+
+it('shows only commands and options that exist', () => {
+  const lines = PAGES.flatMap((page) =>
+    [...read(page).matchAll(/^ *(?:\$ )?(?:npx |kubectl )?switchyard ([a-z][^|>&#\n]*)/gm)].map(
+      ([, line]) => line,
+    ),
+  );
+  const unknown = lines.filter((line) => {
+    let command = createProgram();
+    return line
+      .trim()
+      .split(/ +/)
+      .some((word) => {
+        const flag = word.split('=')[0];
+        if (/^--?[a-z]/i.test(flag))
+          return !command.options.some(({ short, long }) => [short, long].includes(flag));
+        if (command.commands.length === 0) return false;
+        command = command.commands.find((one) => one.name() === word);
+        return !command;
+      });
+  });
+  expect(lines.length).toBeGreaterThan(40);
+  expect(unknown).toEqual([]);
+});
+
+it('advises only on reasons that the product gives', () => {
+  const source = ['shared', 'functions', 'cli']
+    .flatMap((folder) => filesIn(join(PACKAGE_ROOT, folder), /(?<!\.test)\.ts$/))
+    .filter((path) => !path.includes('remedies'))
+    .map(read)
+    .join();
+  const reasons = REMEDIES.flatMap(({ remedies }) => remedies).flatMap(([names]) =>
+    names.split(' '),
+  );
+  expect(reasons.filter((reason) => !source.includes(`'${reason}'`))).toEqual([]);
+});

@@ -1,0 +1,140 @@
+import { budgets, fleet, World } from '../../test/support/campaign-world.ts';
+import { HOSTILE, look, snapshotOf } from '../../test/support/overview-states.ts';
+import { overviewOf } from '../overview/overview.ts';
+import { PIPE } from '../terminal/style.ts';
+import { explain } from './explain.ts';
+import { renderExplanation } from './render.ts';
+
+const NAMES = fleet({ oslo: 1, berlin: 3 });
+
+const why = (overview, name) =>
+  explain(
+    overview,
+    overview.switches.find((one) => one.name === name),
+  );
+const chain = (links, depth = 0) =>
+  links.flatMap(({ subject, reason, because }) => [
+    `${' '.repeat(depth)}${subject}${reason ? `: ${reason}` : ''}`,
+    ...chain(because, depth + 1),
+  ]);
+const commands = ({ advice }) =>
+  advice.flatMap((one) => one.commands.map(({ command }) => command));
+
+it('has nothing to say of a healthy switch', () => {
+  expect(why(look(new World(NAMES)), 'oslo-1')).toMatchObject({
+    state: 'ready',
+    causes: [],
+    advice: [],
+  });
+});
+
+it('follows a full budget to the neighbour that is down', () => {
+  const world = new World(NAMES);
+  world.down.add('berlin-3');
+  world.start('spring', NAMES.slice(0, 3), budgets(4, 1)).pastCanary();
+  const explanation = why(look(world), 'berlin-1');
+  expect(chain(explanation.causes)).toEqual([
+    'berlin-1 is blocked in campaign spring: AdmissionBlocked',
+    ' berlin-3 is down: Unreachable',
+  ]);
+  expect(explanation.advice).toMatchObject([{ about: 'berlin-3', text: expect.stringContaining('network path') }]);
+});
+
+it('does not call a rebooting switch down, and asks for nothing but patience', () => {
+  const world = new World(NAMES).start('spring', NAMES, budgets(4, 1)).pastCanary();
+  const [rebooting] = world.holders('unavailability');
+  world.claim(world.upgradeOf(rebooting));
+  const waiting = NAMES.findLast((name) => name !== rebooting);
+  const explanation = why(look(world.settle()), waiting);
+  expect(chain(explanation.causes)).toEqual([
+    `${waiting} is staged in campaign spring: WaitingForBudget`,
+    ` ${rebooting} is rebooting in campaign spring: Activating`,
+  ]);
+  expect(explanation.advice).toMatchObject([{ text: 'It goes on by itself.' }]);
+});
+
+it('calls a switch down that stays silent after its upgrade', () => {
+  const world = new World(NAMES).start('spring', NAMES).stage();
+  world.finish(world.upgradeOf('oslo-1')).down.add('oslo-1');
+  expect(why(look(world.settle()), 'oslo-1').state).toBe('soaking');
+  expect(why(look(world.wait(91).settle()), 'oslo-1').state).toBe('down');
+});
+
+it('follows a stopped campaign to the switch that failed, and offers the recoveries', () => {
+  const world = new World(NAMES).start('spring', NAMES).stage();
+  world.finish(world.upgradeOf('oslo-1'), 'vanish').settle();
+  const explanation = why(look(world), 'berlin-2');
+  expect(chain(explanation.causes)).toEqual([
+    'berlin-2 is waiting in campaign spring: CampaignFailed',
+    ' oslo-1 has failed in campaign spring: RebootTimeout',
+  ]);
+  expect(commands(explanation)).toEqual([
+    'campaign retry spring oslo-1 --reason TEXT',
+    'campaign skip spring oslo-1 --reason TEXT',
+  ]);
+});
+
+it('follows the wait for the canaries to one that is down', () => {
+  const world = new World(NAMES);
+  world.down.add('oslo-1');
+  const explanation = why(look(world.start('spring', NAMES)), 'berlin-1');
+  expect(chain(explanation.causes)).toContain(' oslo-1 is down: Unreachable');
+  expect(explanation.advice.map(({ about }) => about)).toEqual(['oslo-1']);
+});
+
+it.each([
+  ['approve', (world) => world.plan('spring', NAMES)],
+  ['resume', (world) => world.start('spring', NAMES, { pauseAfterCanary: true }).run()],
+  ['resume', (world) => world.start('spring', NAMES).control('spring', { pause: true }).settle()],
+  ['activate', (world) => world.start('spring', NAMES, { strategy: 'PrepareOnly' }).run()],
+])('names the %s that a campaign waits for', (verb, arrange) => {
+  const world = new World(NAMES);
+  arrange(world);
+  expect(commands(why(look(world), 'berlin-1'))).toEqual([
+    expect.stringContaining(`campaign ${verb} spring`),
+  ]);
+});
+
+it('follows a lock into the campaign that holds it', () => {
+  const world = new World(NAMES).start('first', ['oslo-1'], { strategy: 'PrepareOnly' }).run();
+  const explanation = why(look(world.start('second', ['oslo-1'])), 'oslo-1');
+  expect(chain(explanation.causes)).toEqual([
+    'oslo-1 is blocked in campaign second: PreparedByAnother',
+    ' oslo-1 is staged in campaign first: AwaitingActivation',
+    '  campaign first is Paused: AwaitingActivation',
+  ]);
+});
+
+it('gives every cause of a blocked enrollment, and the finding behind a closed namespace', () => {
+  const snapshot = snapshotOf(new World(['oslo-1']));
+  const [device] = snapshot.devices;
+  const unmet = (type, reason) => ({ type, status: 'False', reason, message: '' });
+  device.status = {
+    phase: 'Error',
+    conditions: [
+      unmet('Ready', 'RequiredLabelsMissing'),
+      unmet('TopologyReady', 'RequiredLabelsMissing'),
+      unmet('NodeIdentityReady', 'ForbiddenGrant'),
+      unmet('GNOIConfigurationReady', 'AwaitingObservation'),
+    ],
+  };
+  const findings = [{ reason: 'ReadsSecrets', binding: 'devices/support', message: '' }];
+  const boundaries = [
+    { metadata: { name: device.metadata.namespace }, status: { audit: { findings, faults: [] } } },
+  ];
+  const explanation = why(overviewOf({ ...snapshot, boundaries }, new Date(0)), 'oslo-1');
+  expect(chain(explanation.causes)).toEqual([
+    'oslo-1 is not enrolled: RequiredLabelsMissing',
+    'oslo-1 is not enrolled: ForbiddenGrant',
+    ' RoleBinding devices/support: ReadsSecrets',
+  ]);
+  expect(explanation.advice).toHaveLength(2);
+});
+
+it("prints a switch's words as text", () => {
+  const world = new World(NAMES);
+  world.down.add('oslo-1');
+  const text = renderExplanation(why(look(world, HOSTILE), 'oslo-1'), '', PIPE);
+  expect(text).toContain('<img src=x onerror=alert(1)> | [a](b)');
+  expect(text.replaceAll('\n', '')).not.toMatch(/\p{C}/u);
+});
