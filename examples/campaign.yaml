@@ -1,5 +1,5 @@
 # Upgrades every cat9k switch in a namespace: a canary first, then one switch per site at a time.
-# Nothing happens until someone approves the plan's hash; docs/campaigns.md shows how.
+# Nothing happens until someone approves the plan, with `switchyard campaign approve`.
 #
 # The copy in examples/ has placeholders, which envsubst can fill. A lab writes a filled-in copy to
 # its folder.

@@ -12,7 +12,7 @@ import { manual } from './support/manual.ts';
 import { inSite, peak } from './support/timeline.ts';
 
 const bench = useLab({ fleet: 24 });
-const run = manual(bench, 'campaigns.md');
+const run = manual(bench, 'campaigns-with-kubectl.md');
 
 /** These campaigns run side by side, and must not hold one another up. */
 const WIDE = { budgets: { maxConcurrentTransfers: 100, maxUnavailable: 100 } };

@@ -26,6 +26,8 @@ const open = (query = '', options = {}) => openPage(browser, server.url + query,
 beforeAll(async () => {
   world.down.add('s7-3');
   world.start('spring', NAMES.slice(0, 100), budgets(6, 2)).pastCanary().step();
+  for (const upgrade of world.granted()) world.claim(upgrade);
+  world.settle();
   publish();
   [server, browser] = await Promise.all([servePage(feed, 0), launchChromium()]);
 });
@@ -131,7 +133,7 @@ it('draws a campaign as a timeline, with the use of each budget', async () => {
   expect(await page.getByRole('row', { name: /^site / }).count()).toBe(4);
   expect(await page.locator('.lane').count()).toBe(100);
   expect(await page.locator('.lane').first().textContent()).toMatch(/s0-1 canary/);
-  expect(await page.locator('.span[title^="rebooting"]').count()).toBe(7);
+  expect(await page.locator('.span[title^="rebooting"]').count()).toBe(5);
 });
 
 it("follows the system's theme until the reader chooses", async () => {

@@ -23,22 +23,29 @@ const PHASE_STYLES: Partial<Record<CampaignView['phase'], Style>> = {
 export interface Frame extends Terminal {
   /** Ends each suggested command. */
   readonly flags: string;
-  /** The list of switches shrinks to fit this many lines. */
+  /** The tables shrink to fit this many lines. */
   readonly height?: number;
 }
 
 export function renderCampaign(campaign: CampaignView, frame: Frame): string {
-  const { paint, flags, height } = frame;
+  const { paint, flags, height = Infinity } = frame;
   const { name, phase, targetVersion, nextSteps } = campaign;
   const title = `${paint('bold', name)}  ${paint(PHASE_STYLES[phase] ?? 'yellow', phase)}  to ${targetVersion}`;
   const steps =
     nextSteps.length > 0
       ? [paint('bold', 'Next step'), ...indent(renderSteps(nextSteps, flags, frame))]
       : [];
-  const above = [[title], summary(campaign, frame), budgetTable(campaign.budgets, frame)];
-  const used = paragraphs(...above, steps).split('\n').length;
-  const room = height === undefined ? MOST_SWITCHES : Math.max(3, height - used - 3);
-  return paragraphs(...above, switchTable(campaign, room, frame), steps);
+  const above = [[title], summary(campaign, frame)];
+  // Each table also takes an empty line, its head, and a count of the rest.
+  const spare = (...blocks: string[][]): number =>
+    height - paragraphs(...above, ...blocks, steps).split('\n').length - 3;
+  const budgets = budgetTable(
+    campaign.budgets,
+    Math.min(MOST_BUDGETS, Math.floor(spare() / 3)),
+    frame,
+  );
+  const room = height === Infinity ? MOST_SWITCHES : spare(budgets);
+  return paragraphs(...above, budgets, switchTable(campaign, room, frame), steps);
 }
 
 function summary(campaign: CampaignView, { paint, width }: Terminal): string[] {
@@ -71,12 +78,16 @@ function summary(campaign: CampaignView, { paint, width }: Terminal): string[] {
 }
 
 /** Only those in use, and the ones that hold switches back before the rest. */
-function budgetTable(budgets: readonly BudgetUse[], { paint, width }: Terminal): string[] {
+function budgetTable(
+  budgets: readonly BudgetUse[],
+  room: number,
+  { paint, width }: Terminal,
+): string[] {
   const busy = budgets
     .filter(({ used, waiting }) => used + waiting > 0)
     .sort((a, b) => Number(b.waiting > 0) - Number(a.waiting > 0));
-  if (busy.length === 0) return [];
-  const shown = busy.slice(0, MOST_BUDGETS);
+  if (busy.length === 0 || room < 1) return [];
+  const shown = busy.slice(0, room);
   const labelWidth = Math.max(6, ...shown.map(({ label }) => label.length));
   const rows = shown.map(({ label, slot, used, allowed, waiting, holders }) => [
     printable(label),
@@ -95,7 +106,7 @@ function switchTable(campaign: CampaignView, room: number, terminal: Terminal): 
   const { switches, total, asOf } = campaign;
   const { paint, width } = terminal;
   const rank = ({ state }: SwitchView): number => SWITCH_STATES.indexOf(state);
-  const shown = switches.toSorted((a, b) => rank(a) - rank(b)).slice(0, room);
+  const shown = switches.toSorted((a, b) => rank(a) - rank(b)).slice(0, Math.max(0, room));
   if (shown.length === 0) return [];
   const nameOf = ({ name, wave }: SwitchView): string => (wave === 0 ? `${name} (canary)` : name);
   const detailWidth = Math.max(

@@ -1,4 +1,4 @@
-import { mkdir, symlink, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Lab } from '../../infra/local/lab/lab.ts';
 import type { Image } from '../../infra/local/simulator/simulator.ts';
@@ -8,41 +8,41 @@ import {
   exampleCampaign,
   OWN_CAMPAIGN,
 } from '../lab/example-campaign.ts';
+import { ENV_FILE, writeShellKit } from '../lab/shell-kit.ts';
 import { shellWord } from '../terminal/printable.ts';
 
 const NEXT_VERSION = '17.18.01';
 
-/** Puts a kubectl and a campaign for a still newer image into the lab's folder. */
+/** Puts the shell's kit and a campaign for a still newer image into the lab's folder. */
 export async function prepareNextSteps(lab: Lab): Promise<void> {
-  const { simulatorUrl, kubectl } = lab.description;
+  const { simulatorUrl } = lab.description;
   const response = await fetch(`${simulatorUrl}/images/${NEXT_VERSION}`);
   if (!response.ok)
     throw new Error(`The simulator has no image ${NEXT_VERSION}: ${await response.text()}`);
   const image = (await response.json()) as Image;
   const campaign = await exampleCampaign(lab, OWN_CAMPAIGN, image, DRAINING_CAMPAIGN_FILE);
   await writeFile(join(lab.dir, CAMPAIGN_FILE), campaign);
-  await mkdir(join(lab.dir, 'bin'));
-  await symlink(kubectl, join(lab.dir, 'bin', 'kubectl'));
+  await writeShellKit(lab);
 }
 
 /** The indented lines are commands, which work when pasted in order. */
 export function describeNextSteps(dir: string, namespace: string, dashboardUrl: string): string {
   return `
 The lab stays up until Ctrl-C, which removes it. Its dashboard is at ${dashboardUrl}
-In another terminal, in this folder:
+In another terminal:
 
     LAB=${shellWord(dir)}
-    export KUBECONFIG="$LAB/kubeconfig" PATH="$LAB/bin:$PATH"
+    source "$LAB/${ENV_FILE}"
     kubectl config set-context --current --namespace ${namespace}
-    npx switchyard fleet
+    switchyard fleet
 
 Forecast and create your own campaign, to ${NEXT_VERSION}, from a filled-in examples/${DRAINING_CAMPAIGN_FILE}:
 
-    npx switchyard plan -f "$LAB/${CAMPAIGN_FILE}"
+    switchyard plan -f "$LAB/${CAMPAIGN_FILE}"
     kubectl apply -f "$LAB/${CAMPAIGN_FILE}"
 
 Review and approve its plan, and follow it:
 
-    npx switchyard campaign approve ${OWN_CAMPAIGN} && npx switchyard campaign status --watch
+    switchyard campaign approve ${OWN_CAMPAIGN} && switchyard campaign status --watch
 `;
 }

@@ -37,7 +37,9 @@ it('follows a full budget to the neighbour that is down', () => {
     'berlin-1 is blocked in campaign spring: AdmissionBlocked',
     ' berlin-3 is down: Unreachable',
   ]);
-  expect(explanation.advice).toMatchObject([{ about: 'berlin-3', text: expect.stringContaining('network path') }]);
+  expect(explanation.advice).toMatchObject([
+    { about: 'berlin-3', text: expect.stringContaining('network path') },
+  ]);
 });
 
 it('does not call a rebooting switch down, and asks for nothing but patience', () => {

@@ -41,6 +41,9 @@ const MEMORY_FILE = 'lab-memory.json';
 /** A lab's first act in a folder is to take this lock, which leaves its name behind. */
 const LOCK = '.lab.lock';
 const REPLACED = [
+  'bin',
+  'env.sh',
+  'inventory.csv',
   'kubeconfig',
   'lab.json',
   'manifests',

@@ -1,0 +1,37 @@
+import { stringify } from 'csv-stringify/sync';
+import { mkdir, rm, symlink, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Lab } from '../../infra/local/lab/lab.ts';
+import { PACKAGE_ROOT } from '../../shared/package/root.ts';
+import { LABEL } from '../../shared/resources/names.ts';
+import { shellWord } from '../terminal/printable.ts';
+
+export const ENV_FILE = 'env.sh';
+
+/** Puts into the lab's folder what a person at a shell needs: programs, variables and an inventory. */
+export async function writeShellKit({ dir, description, plane }: Lab): Promise<void> {
+  const bin = join(dir, 'bin');
+  await mkdir(bin, { recursive: true });
+  const programs = {
+    kubectl: description.kubectl,
+    switchyard: join(PACKAGE_ROOT, 'bin', 'switchyard.js'),
+  };
+  for (const [name, target] of Object.entries(programs)) {
+    await rm(join(bin, name), { force: true });
+    await symlink(target, join(bin, name));
+  }
+
+  const variables = [
+    `export KUBECONFIG=${shellWord(plane.kubeconfig)}`,
+    `export PATH=${shellWord(bin)}:"$PATH"`,
+    `export SIMULATOR=${description.simulatorUrl}`,
+  ];
+  await writeFile(join(dir, ENV_FILE), `${variables.join('\n')}\n`);
+
+  const rows = description.devices.map(({ name, serial, manifest: { metadata, spec } }) => [
+    ...[name, spec.address, spec.port, spec.gnoi?.port, serial],
+    ...[LABEL.region, LABEL.zone, LABEL.site].map((key) => metadata.labels?.[key]),
+  ]);
+  const head = ['Name', 'Address', 'Port', 'gNOI port', 'Serial', 'Region', 'Zone', 'Site'];
+  await writeFile(join(dir, 'inventory.csv'), stringify([head, ...rows]));
+}
