@@ -2,16 +2,17 @@ const ITEM = '[data-roving]';
 const DIRECTIONS: Readonly<Record<string, number>> = { ArrowUp: -1, ArrowDown: 1 };
 
 /** A thousand links would be a thousand stops of Tab. A group takes one, and arrows move in it. */
-export function rove(event: KeyboardEvent): void {
+export function rove(event: KeyboardEvent, { isList = false } = {}): void {
   const items = [...(event.currentTarget as HTMLElement).querySelectorAll<HTMLElement>(ITEM)];
   const index = items.indexOf(event.target as HTMLElement);
   const from = items[index];
   if (!from || event.altKey || event.ctrlKey || event.metaKey) return;
   const direction = DIRECTIONS[event.key];
   const along = { ArrowLeft: index - 1, ArrowRight: index + 1, Home: 0, End: items.length - 1 };
-  const target = direction
-    ? nearest(from, items, direction)
-    : items[along[event.key as keyof typeof along]];
+  const target =
+    direction && !isList
+      ? nearest(from, items, direction)
+      : items[direction ? index + direction : along[event.key as keyof typeof along]];
   if (!target) return;
   event.preventDefault();
   target.focus();

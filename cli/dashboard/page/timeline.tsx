@@ -11,6 +11,7 @@ import { rove } from './roving.ts';
 
 const TICK_SECONDS = [5, 15, 30, 60, 120, 300, 900, 1800, 3600, 7200, 21600, 43200, 86400, 604800];
 const MOST_TICKS = 7;
+const BAND_ROWS = 50;
 const STEPS: readonly Span['step'][] = [
   'copying',
   'staged',
@@ -62,17 +63,21 @@ export function Timeline({ campaign, lanes, selected, offsetMs }: TimelineProps)
       </div>
       <div
         class="lanes"
-        onKeyDown={rove}
+        onKeyDown={(event) => rove(event, { isList: true })}
         onFocusIn={({ target }) => setFocused((target as HTMLElement).dataset.roving)}
       >
-        {ordered.map((lane) => (
-          <Lane
-            key={lane.id}
-            lane={lane}
-            origin={origin}
-            isSelected={lane.switchId === selected}
-            isStop={lane.id === stop}
-          />
+        {inBands(ordered).map((band, index) => (
+          <div key={index} class="band" style={{ '--rows': band.length }}>
+            {band.map((lane) => (
+              <Lane
+                key={lane.id}
+                lane={lane}
+                origin={origin}
+                isSelected={lane.switchId === selected}
+                isStop={lane.id === stop}
+              />
+            ))}
+          </div>
         ))}
         {isOpen && startedAt && <span class="now" />}
       </div>
@@ -97,6 +102,13 @@ function inOrderOfReboot(lanes: readonly LaneRow[]): LaneRow[] {
   return keyed
     .sort((a, b) => a.lane.wave - b.lane.wave || a.stage - b.stage || a.at - b.at)
     .map(({ lane }) => lane);
+}
+
+/** The browser skips a band that is off the screen. */
+function inBands(lanes: readonly LaneRow[]): LaneRow[][] {
+  return Array.from({ length: Math.ceil(lanes.length / BAND_ROWS) }, (_, index) =>
+    lanes.slice(index * BAND_ROWS, (index + 1) * BAND_ROWS),
+  );
 }
 
 function ticksOf(origin: number, length: number): number[] {
