@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { withFlagsAfterCommand } from './arguments.ts';
 import { COMPLETE } from './completion/scripts.ts';
 import { describeFailure } from './failure.ts';
 import { createProgram } from './program.ts';
@@ -21,7 +22,9 @@ try {
     const { clusterNames } = await import('./completion/names.ts');
     for (const candidate of await complete(program, rest, clusterNames)) console.log(candidate);
   } else {
-    await program.parseAsync();
+    await program.parseAsync(withFlagsAfterCommand(program, process.argv.slice(2)), {
+      from: 'user',
+    });
   }
 } catch (error) {
   console.error(process.env.SWITCHYARD_DEBUG ? error : `error: ${describeFailure(error)}`);

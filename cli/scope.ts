@@ -48,13 +48,13 @@ export function describeScope({ namespace }: Pick<Scope, 'namespace'>): string {
   return namespace ? `namespace ${namespace}` : 'any namespace';
 }
 
-/** The flags that aim a suggested command at the same cluster and namespace. */
-export function flagsFor({ kubeconfig, context }: ClusterOptions, namespace: string): string {
-  return [
-    ...['-n', namespace],
-    ...(context ? ['--context', context] : []),
-    ...(kubeconfig ? ['--kubeconfig', kubeconfig] : []),
-  ]
-    .map(shellWord)
+export function clusterFlags({ kubeconfig, context }: ClusterOptions): string {
+  return Object.entries({ context, kubeconfig })
+    .flatMap(([flag, value]) => (value ? `--${flag} ${shellWord(value)}` : []))
     .join(' ');
+}
+
+/** The flags that aim a suggested command at the same cluster and namespace. */
+export function flagsFor(options: ClusterOptions, namespace: string): string {
+  return `-n ${namespace} ${clusterFlags(options)}`.trimEnd();
 }

@@ -12,7 +12,7 @@ import { HOSTILE, look } from './support/overview-states.ts';
 // The page is fed from the pure decisions here, to reach 1,000 switches. The journey feeds it from a lab.
 const NAMES = fleet(Object.fromEntries(Array.from({ length: 40 }, (_, site) => [`s${site}`, 25])));
 const world = new World(NAMES);
-const feed = new Feed({ context: 'test', seesAudit: false });
+const feed = new Feed({ context: 'test', clusterFlags: '--context test', seesAudit: false });
 let server: PageServer;
 let browser: Browser;
 
@@ -121,6 +121,7 @@ it("filters by state, and shows a switch's words as text", async () => {
   const { page, errors } = await open();
   await page.getByRole('group', { name: 'Filter by state' }).getByText('down').click();
   await eventually(async () => expect(await page.locator('.tile').count()).toBe(1));
+  expect(await page.locator('.site h4').textContent()).toBe('s724/25 up');
   await page.locator('.tile').click();
   await page.locator('.causes').getByText('<img src=x onerror=alert(1)>').waitFor();
   expect(await page.locator('main img, aside img').count()).toBe(0);

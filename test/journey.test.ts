@@ -105,7 +105,7 @@ describe('a campaign', () => {
     expect(stdout).toMatch(/amsterdam-01 upgraded[^]*berlin-01 failed: NetworkRegression/);
     expect({ code, stderr }).toEqual({
       code: 1,
-      stderr: `error: Campaign ${CAMPAIGN} ended as Failed.\n`,
+      stderr: expect.stringContaining(`error: Campaign ${CAMPAIGN} is Failed. ${BROKEN} failed`),
     });
   });
 });
@@ -127,7 +127,9 @@ describe('the broken switch', () => {
     const panel = page.getByRole('complementary');
     await panel.getByRole('row', { name: /^BGP sessions 2 0 \S/ }).waitFor();
     await panel.getByText('upgrade.failed').waitFor();
-    expect(await panel.textContent()).toContain(`campaign retry ${CAMPAIGN} ${BROKEN}`);
+    expect(await panel.textContent()).toMatch(
+      /campaign retry my-upgrade berlin-01 .* --context lab/,
+    );
     expect(errors).toEqual([]);
 
     proxy.refuse(true);

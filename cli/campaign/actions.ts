@@ -1,5 +1,8 @@
 import { isOver } from '../../shared/campaigns/gates.ts';
 import { readTargets, targetCountOf } from '../../shared/campaigns/pages.ts';
+import { hasFailed, isSettled, isUnresolved } from '../../shared/campaigns/progress.ts';
+import { isPrepared } from '../../shared/campaigns/receipts.ts';
+import { listSome } from '../../shared/conditions/conditions.ts';
 import { LABEL } from '../../shared/resources/names.ts';
 import { upgrades } from '../../shared/resources/kinds.ts';
 import type { Recovery } from '../../shared/resources/rollout-requests.ts';
@@ -9,9 +12,11 @@ import { View } from '../../shared/runtime/view.ts';
 import { confirm } from '../confirm.ts';
 import { suggestion } from '../overview/lookup.ts';
 import { ifAllowed } from '../overview/snapshot.ts';
-import { switchCount, utc } from '../overview/wording.ts';
+import { inNaturalOrder, switchCount, utc } from '../overview/wording.ts';
+import { printable } from '../terminal/printable.ts';
 import { terminalOf } from '../terminal/style.ts';
 import { atDesk, type Desk, type DeskOptions } from './desk.ts';
+import { pauseOf } from './obstacle.ts';
 import { renderPlan } from './render-plan.ts';
 import * as requests from './requests.ts';
 
@@ -31,7 +36,7 @@ export interface ActivateOptions extends ActionOptions {
 const PATIENCE_MS = 60_000;
 
 /** The API server is asked first, so that nobody confirms what would then be refused. */
-async function confirmAndSubmit(
+async function confirmFirst(
   desk: Desk,
   request: requests.Request,
   { yes, dryRun }: ActionOptions,
@@ -39,7 +44,12 @@ async function confirmAndSubmit(
 ): Promise<void> {
   const isAsked = process.stdin.isTTY && !yes && !dryRun;
   if (isAsked && (await desk.rehearse(request)).spec)
-    await confirm(warning, desk.rollout.metadata.name);
+    await confirm(warning.split('\n').map(printable).join('\n'), desk.rollout.metadata.name);
+}
+
+async function confirmAndSubmit(...args: Parameters<typeof confirmFirst>): Promise<void> {
+  const [desk, request] = args;
+  await confirmFirst(...args);
   await desk.announce((await desk.submit(request)).outcome);
 }
 
@@ -67,30 +77,52 @@ export function approve(
   });
 }
 
-export function steer(
-  verb: 'pause' | 'resume',
-  name: string,
-  options: ActionOptions,
-): Promise<void> {
+export function pause(name: string, options: ActionOptions): Promise<void> {
   return atDesk(name, options, async (desk) =>
-    desk.announce((await desk.submit(requests[verb](options.reason))).outcome),
+    desk.announce((await desk.submit(requests.pause(options.reason))).outcome),
   );
 }
 
+export function resume(name: string, options: ActionOptions): Promise<void> {
+  return atDesk(name, options, (desk) => {
+    const warning = `${pauseOf(desk.rollout)?.message ?? ''}\nReboots go on.`.trim();
+    return confirmAndSubmit(desk, requests.resume(options.reason), options, warning);
+  });
+}
+
 export function cancel(name: string, options: ActionOptions): Promise<void> {
-  const request = requests.cancel(options.reason);
-  return atDesk(name, options, (desk) =>
-    confirmAndSubmit(desk, request, options, 'A cancel cannot be undone.'),
-  );
+  return atDesk(name, options, async (desk) => {
+    const failed = namesOf(
+      (await upgradesOf(desk)).filter(
+        (one) => hasFailed(one) && !isSettled(one) && !isUnresolved(one),
+      ),
+    );
+    if (failed.length > 0)
+      console.error(
+        `These have failed, and a cancel releases them once they answer: ${listSome(failed)}.`,
+      );
+    await confirmAndSubmit(
+      desk,
+      requests.cancel(options.reason),
+      options,
+      'A cancel cannot be undone.',
+    );
+  });
 }
 
 export async function activate(name: string, options: ActivateOptions): Promise<void> {
   const period = periodOf(options, new Date());
-  await atDesk(name, options, (desk) => {
-    const warning = `This reboots ${sizeOf(desk.rollout)} between ${utc(period.notBefore)} and ${utc(period.notAfter)}.`;
-    return confirmAndSubmit(desk, requests.activate(period), options, warning);
+  await atDesk(name, options, async (desk) => {
+    const { targetVersion } = desk.rollout.spec.plan;
+    const prepared = namesOf((await upgradesOf(desk)).filter(isPrepared));
+    if (prepared.length > 0) console.error(`Prepared for ${targetVersion}: ${prepared.join(' ')}`);
+    const warning = `This reboots ${switchCount(prepared.length)} between ${utc(period.notBefore)} and ${utc(period.notAfter)}.`;
+    await confirmAndSubmit(desk, requests.activate(period), options, warning);
   });
 }
+
+const namesOf = (some: readonly Upgrade[]): string[] =>
+  some.map(({ spec }) => spec.deviceRef.name).sort(inNaturalOrder);
 
 /** An activation is given once, so a period that is over would waste the whole preparation. */
 export function periodOf(options: ActivateOptions, now: Date): requests.Period {
@@ -113,6 +145,12 @@ export function invalidate(
   });
 }
 
+const RECOVERY_EFFECTS: Readonly<Record<Recovery['action'], string>> = {
+  Retry: 'is rebooted again unless it runs the target, and the other reboots go on.',
+  Skip: 'is released as it is, and the other reboots go on.',
+  Settle: 'is released as it is, so its slot may go to another switch.',
+};
+
 const isObserved = ({ metadata, status }: Rollout): boolean =>
   status?.observedGeneration === metadata.generation;
 
@@ -124,7 +162,9 @@ export function recover(
   const { device, action } = entry;
   return atDesk(name, options, async (desk) => {
     await requireTarget(desk, device);
-    const { outcome } = await desk.submit(requests.recover(entry));
+    const request = requests.recover(entry);
+    await confirmFirst(desk, request, options, `${device} ${RECOVERY_EFFECTS[action]}`);
+    const { outcome } = await desk.submit(request);
     if (options.dryRun) return desk.announce(outcome);
 
     const index = desk.rollout.spec.recoveries.length - 1;

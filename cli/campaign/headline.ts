@@ -1,4 +1,4 @@
-import { between, utc } from '../overview/wording.ts';
+import { shortDuration, utc } from '../overview/wording.ts';
 import type { CampaignView } from './view.ts';
 
 type Summary = Omit<CampaignView, 'switches'>;
@@ -7,8 +7,22 @@ type Summary = Omit<CampaignView, 'switches'>;
 export function finishOf({ finishedAt, expectedFinish, asOf }: Summary): string | undefined {
   if (finishedAt) return utc(finishedAt);
   if (!expectedFinish) return undefined;
-  const isLate = Date.parse(expectedFinish) <= Date.parse(asOf);
-  return `${utc(expectedFinish)}, ${isLate ? 'any moment now' : `in ${between(asOf, expectedFinish)}`}`;
+  return `${utc(expectedFinish)}, ${timeLeft(Date.parse(expectedFinish) - Date.parse(asOf))}`;
+}
+
+export function timeLeft(milliseconds: number): string {
+  return milliseconds >= 0
+    ? `in ${shortDuration(milliseconds)}`
+    : `overdue by ${shortDuration(-milliseconds)}`;
+}
+
+/** A failed campaign that still holds a switch has only stopped. */
+export function finishLabel({
+  finishedAt,
+  isOpen,
+}: Pick<Summary, 'finishedAt' | 'isOpen'>): string {
+  if (!finishedAt) return 'Finish';
+  return isOpen ? 'Stopped' : 'Ended';
 }
 
 export function headlineOf(campaign: Summary): string {

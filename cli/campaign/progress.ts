@@ -8,7 +8,8 @@ import type { PlannedTarget } from '../../shared/resources/upgrade-fields.ts';
 import type { Upgrade } from '../../shared/resources/upgrade.ts';
 import { awaitsReboot, currentDrain } from '../../shared/workloads/drain.ts';
 import { budgetUse, type Surroundings } from './budget-use.ts';
-import { nextStepsOf, obstacleOf } from './obstacle.ts';
+import { nextStepsOf } from './next-steps.ts';
+import { obstacleOf, pauseOf } from './obstacle.ts';
 import { spansOf } from './spans.ts';
 import { SWITCH_STATES, type CampaignView, type SwitchState, type SwitchView } from './view.ts';
 
@@ -53,15 +54,21 @@ export function describeCampaign(
     })
     .sort((a, b) => a.wave - b.wave || (a.name < b.name ? -1 : 1));
   const total = status.frozenPlan ? targetCountOf(status.frozenPlan) : 0;
-
-  return {
+  const pause = status.phase === 'Paused' ? pauseOf(rollout) : undefined;
+  const course = {
     name: metadata.name,
     namespace: metadata.namespace ?? '',
-    uid: metadata.uid,
-    phase: status.phase ?? 'Planning',
-    isOpen: status.phase === 'Failed' ? !own.every(isSettled) : !isOver(rollout),
+    phase: status.phase ?? ('Planning' as const),
     reason: findCondition(rollout, 'Ready')?.reason,
     message: status.message ?? '',
+    ...pause,
+    obstacle: obstacleOf(rollout, switches),
+  };
+
+  return {
+    ...course,
+    uid: metadata.uid,
+    isOpen: status.phase === 'Failed' ? !own.every(isSettled) : !isOver(rollout),
     targetVersion: spec.plan.targetVersion,
     strategy: spec.plan.strategy,
     planHash: status.frozenPlan?.hash,
@@ -72,8 +79,7 @@ export function describeCampaign(
     finishedAt: finishedAt(rollout),
     expectedFinish: status.forecast?.expectedFinish,
     limitedBy: status.forecast?.limitedBy,
-    obstacle: obstacleOf(rollout, switches),
-    nextSteps: nextStepsOf(rollout, switches),
+    nextSteps: isOver(rollout) ? [] : nextStepsOf({ ...course, switches }),
     total,
     counts: countStates(rollout, switches, total),
     budgets: isOver(rollout) ? [] : budgetUse(rollout, targets.values(), upgrades, surroundings),
@@ -101,8 +107,10 @@ function describeSwitch(standing: Standing): SwitchView {
     name: target.deviceName,
     upgrade: target.childName,
     wave: target.wave,
+    cohort: target.qualificationCohort,
     topology: target.topology,
     state,
+    isReleased: upgrade !== undefined && isSettled(upgrade),
     reason,
     message,
     previousVersion,

@@ -3,7 +3,7 @@ import { bar, stateCounts, stateLabel } from '../terminal/states.ts';
 import type { Style, Terminal } from '../terminal/style.ts';
 import { clip, columns, indent, paragraphs, wrap } from '../terminal/layout.ts';
 import { printable } from '../terminal/printable.ts';
-import { finishOf } from './headline.ts';
+import { finishLabel, finishOf } from './headline.ts';
 import { renderSteps } from './render-steps.ts';
 import { SWITCH_STATES, type BudgetUse, type CampaignView, type SwitchView } from './view.ts';
 
@@ -49,7 +49,7 @@ export function renderCampaign(campaign: CampaignView, frame: Frame): string {
 }
 
 function summary(campaign: CampaignView, { paint, width }: Terminal): string[] {
-  const { counts, total, obstacle, approvedBy, limitedBy, finishedAt, message } = campaign;
+  const { counts, total, obstacle, approvedBy, limitedBy, message } = campaign;
   const done = counts.upgraded + counts.skipped;
   const staged = campaign.switches.filter(
     ({ state, spans }) => state === 'upgraded' || spans.some(({ step }) => step !== 'copying'),
@@ -64,7 +64,7 @@ function summary(campaign: CampaignView, { paint, width }: Terminal): string[] {
     ['Staged', total > 0 && campaign.isOpen ? [progress(staged, 'blue')] : []],
     ['Done', total > 0 ? [progress(done, 'green')] : []],
     ['', total > 0 ? [stateCounts(counts, paint, width - LABEL_WIDTH)] : []],
-    [finishedAt ? 'Ended' : 'Finish', text(finishOf(campaign))],
+    [finishLabel(campaign), text(finishOf(campaign))],
     ['Limited by', text(limitedBy)],
     obstacle
       ? [headings[obstacle.kind], text(`${obstacle.reason}: ${obstacle.message}`)]

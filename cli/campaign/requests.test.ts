@@ -33,7 +33,8 @@ it('leaves the record of the first to ask, when a request is repeated', () => {
   const world = started();
   for (const request of [requests.pause('Storm'), requests.cancel('Withdrawn')])
     expect(ask(grant(world, request), request).spec).toBeUndefined();
-  expect(ask(world, requests.approve(undefined)).spec).toBeUndefined();
+  expect(ask(started(), requests.approve(undefined)).spec).toBeUndefined();
+  expect(() => ask(world, requests.approve(undefined))).toThrow('has ended as Cancelled');
 });
 
 it('activates a prepared campaign, or unlocks it after a cancel', () => {

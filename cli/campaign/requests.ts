@@ -57,8 +57,8 @@ export function approve(reviewed: string | undefined): Request {
     const planHash = status?.frozenPlan?.hash;
     if (planHash && reviewed !== undefined && reviewed !== planHash)
       refuse(rollout, `has the plan ${planHash}, not ${reviewed}. Review it again.`);
-    if (spec.approval) return { outcome: `was approved already, by ${spec.approval.approvedBy}.` };
     requireLive(rollout);
+    if (spec.approval) return { outcome: `was approved already, by ${spec.approval.approvedBy}.` };
     if (!planHash)
       refuse(
         rollout,
@@ -89,9 +89,12 @@ export function resume(reason: string | undefined): Request {
     const { spec, status } = rollout;
     const afterCanaries = findCondition(rollout, 'CanaryResumeRequired')?.status === 'True';
     if (spec.control.pause || afterCanaries) {
+      const lifted = spec.control.pause
+        ? ` from the pause by ${spec.control.requestedBy ?? ''}`
+        : '';
       return {
         spec: control(rollout, signature, { pause: false, reason }),
-        outcome: afterCanaries ? 'is resumed, and goes on past its canaries.' : 'is resumed.',
+        outcome: `is resumed${lifted}${afterCanaries ? ', and goes on past its canaries' : ''}.`,
       };
     }
     // A needless resume could land just after the canaries pass, and so skip the pause there.

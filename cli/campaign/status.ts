@@ -80,7 +80,8 @@ async function watch(
     if (campaign) display.show(campaign, outage);
     if (!campaign || hasEnded(campaign, rollout)) done.abort();
   };
-  process.stdout.on('error', () => process.exit());
+  // Nobody has seen it succeed, so this is no success. 141 is what SIGPIPE gives.
+  process.stdout.on('error', () => process.exit(141));
   const clock = setInterval(refresh, 1000);
   const deadline = options.timeout ? [AbortSignal.timeout(options.timeout)] : [];
   const wasInterrupted = await untilInterrupted(async (interrupted) => {
@@ -101,7 +102,7 @@ async function watch(
   else if (!done.signal.aborted)
     throw new Error(`The time is up, and campaign ${metadata.name} is still ${shown.phase}.`);
   else if (shown.phase !== 'Succeeded')
-    throw new Error(`Campaign ${metadata.name} ended as ${shown.phase}.`);
+    throw new Error(`Campaign ${metadata.name} is ${shown.phase}. ${shown.message}`);
 }
 
 /** A failure that a recovery is about to reopen is no end. */

@@ -42,8 +42,11 @@ export interface SwitchView {
   readonly upgrade: string;
   /** Canaries are wave 0. */
   readonly wave: number;
+  readonly cohort: string;
   readonly topology: Readonly<Record<string, string>>;
   readonly state: SwitchState;
+  /** The campaign has let go of it: it holds no slot and no lock. */
+  readonly isReleased: boolean;
   readonly reason?: string;
   readonly message?: string;
   readonly previousVersion?: string;

@@ -121,13 +121,12 @@ function approving(): Command[] {
 function steering(): Command[] {
   const pause = request('pause', 'controller', 'Start nothing new. Work that has begun goes on.')
     .option(...REASON)
-    .action(async (name: string, options: ActionOptions) =>
-      (await actions()).steer('pause', name, options),
-    );
+    .action(async (name: string, options: ActionOptions) => (await actions()).pause(name, options));
   const resume = request('resume', 'controller', 'Go on after a pause, or after the canaries.')
+    .option(...YES)
     .option(...REASON)
     .action(async (name: string, options: ActionOptions) =>
-      (await actions()).steer('resume', name, options),
+      (await actions()).resume(name, options),
     );
   const cancel = request('cancel', 'controller', 'Stop for good. Work that has begun goes on.')
     .option(...REASON)
@@ -146,7 +145,10 @@ function steering(): Command[] {
 }
 
 const RECOVERIES: Record<(typeof RECOVERY_ACTIONS)[number], [summary: string, example: string]> = {
-  Retry: ['Look at a failed or blocked switch again, and go on.', 'Uplink reseated'],
+  Retry: [
+    'Try a switch again, rebooting it unless it runs the target, and go on.',
+    'Uplink reseated',
+  ],
   Skip: ['Release a switch as it is, and go on without it.', 'Being replaced'],
   Settle: ["Free a switch's slot. A failure stands.", 'Checked on the console'],
 };
@@ -158,6 +160,7 @@ function recovering(): Command[] {
     const verb = action.toLowerCase();
     const command = request(verb, 'recoverer', summary)
       .argument('<device>', 'the switch')
+      .option(...YES)
       .requiredOption(...REASON)
       .action(async (name: string, device: string, options: Reasoned) =>
         (await actions()).recover(name, { device, action, reason: options.reason }, options),

@@ -1,8 +1,9 @@
 import { Command } from 'commander';
+import { resolve } from 'node:path';
 import { DEFAULT_PORT } from '../dashboard/protocol.ts';
 import { untilInterrupted } from '../interrupt.ts';
 import { wholeNumberBetween } from '../options.ts';
-import { inScope, withScopeOptions, type ScopeOptions } from '../scope.ts';
+import { clusterFlags, inScope, withScopeOptions, type ScopeOptions } from '../scope.ts';
 import { withExamples } from '../terminal/help.ts';
 
 export function dashboardCommand(): Command {
@@ -19,6 +20,10 @@ export function dashboardCommand(): Command {
         inScope(options, (scope) =>
           serveDashboard(scope, {
             port: options.port,
+            clusterFlags: clusterFlags({
+              context: scope.context,
+              kubeconfig: options.kubeconfig && resolve(options.kubeconfig),
+            }),
             signal,
             onListening: (url) => console.log(`The dashboard is at ${url}`),
           }),

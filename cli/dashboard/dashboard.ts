@@ -9,6 +9,7 @@ import { servePage } from './server.ts';
 
 export interface DashboardOptions {
   readonly port?: number;
+  readonly clusterFlags: string;
   readonly signal: AbortSignal;
   readonly onListening: (url: string) => void;
 }
@@ -17,7 +18,12 @@ export interface DashboardOptions {
 export async function serveDashboard(scope: Scope, options: DashboardOptions): Promise<void> {
   const { context, namespace } = scope;
   const first = await readSnapshot(scope);
-  const feed = new Feed({ context, namespace, seesAudit: first.boundaries !== undefined });
+  const feed = new Feed({
+    context,
+    namespace,
+    clusterFlags: options.clusterFlags,
+    seesAudit: first.boundaries !== undefined,
+  });
   const show = (snapshot: Snapshot, outage?: string): void => {
     const overview = overviewOf(snapshot, new Date());
     feed.show(pictureOf(overview), (id) => detailOf(overview, id));

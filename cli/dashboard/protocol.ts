@@ -40,6 +40,8 @@ export interface Fact {
 
 export interface Source {
   readonly context: string;
+  /** They aim a copied command at this cluster, whatever the shell's context is by then. */
+  readonly clusterFlags: string;
   /** Absent means every namespace. */
   readonly namespace?: string;
   readonly seesAudit: boolean;

@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { labFleet } from '../../infra/local/lab/fleet.ts';
 import type { Lab } from '../../infra/local/lab/lab.ts';
 import { serveDashboard } from '../dashboard/dashboard.ts';
-import { describeFailure } from '../failure.ts';
 import { untilAborted, withLab } from '../lab/session.ts';
+import { clusterFlags } from '../scope.ts';
 import { judge, judgeWorkload, readEvidence } from './evidence.ts';
 import { describeNextSteps, prepareNextSteps } from './next-steps.ts';
 import { openScreen } from './screen.ts';
@@ -60,10 +60,10 @@ export async function demo(
 }
 
 /** Resolves to its address. It ends with the lab. */
-function openDashboard({ plane: { client } }: Lab, signal: AbortSignal): Promise<string> {
+function openDashboard({ plane }: Lab, signal: AbortSignal): Promise<string> {
+  const { client, kubeconfig } = plane;
   return new Promise((onListening, reject) => {
-    serveDashboard({ client, context: 'lab' }, { signal, onListening }).catch((error: unknown) => {
-      reject(new Error(`The dashboard stopped: ${describeFailure(error)}`));
-    });
+    const options = { clusterFlags: clusterFlags({ kubeconfig }), signal, onListening };
+    serveDashboard({ client, context: 'lab' }, options).catch(reject);
   });
 }

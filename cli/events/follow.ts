@@ -20,7 +20,7 @@ export interface FollowOptions {
   readonly signal: AbortSignal;
   readonly onFact: (event: FactEvent) => void;
   /** The facts that were in status at the start have been reported. */
-  readonly onCaughtUp?: () => unknown;
+  readonly onCaughtUp?: () => void;
   /** The API server was lost after the first list. Called once for each outage. */
   readonly onOutage: (error: unknown) => void;
 }

@@ -2,8 +2,9 @@ import type { CloudEvent } from 'cloudevents';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describeFailure } from '../failure.ts';
-import { inScope, type ScopeOptions } from '../scope.ts';
+import { describeScope, inScope, type ScopeOptions } from '../scope.ts';
 import { streamData, type OutputOptions } from '../terminal/output.ts';
+import { printable } from '../terminal/printable.ts';
 import { describeFact } from './describe.ts';
 import { followFacts } from './follow.ts';
 
@@ -18,6 +19,7 @@ export async function printFacts(options: EventsOptions, interrupted: AbortSigna
   const format = output ? await streamData(output) : describeFact;
   const isWanted = ({ name, device, campaign }: CloudEvent<object>): boolean =>
     options.for === undefined || [name, device, campaign].includes(options.for);
+  let hasPrinted = false;
   const done = new AbortController();
   process.stdout.on('error', () => done.abort());
 
@@ -28,9 +30,19 @@ export async function printFacts(options: EventsOptions, interrupted: AbortSigna
     followFacts(scope, {
       signal: AbortSignal.any([interrupted, done.signal]),
       onFact(event) {
-        if (isWanted(event)) process.stdout.write(`${format(event)}\n`);
+        if (!isWanted(event)) return;
+        hasPrinted = true;
+        process.stdout.write(`${format(event)}\n`);
       },
-      onCaughtUp: () => follow || done.abort(),
+      onCaughtUp() {
+        const about = options.for === undefined ? '' : ` about "${printable(options.for)}"`;
+        const isNarrowed = about || scope.namespace;
+        if (!hasPrinted && isNarrowed)
+          console.error(
+            `There are no facts${about} in ${describeScope(scope)} so far. Check the name.`,
+          );
+        if (!follow) done.abort();
+      },
       onOutage: (error) => console.error(`${describeFailure(error)} Trying again.`),
     }),
   );

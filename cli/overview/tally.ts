@@ -31,10 +31,10 @@ export function sitesOf(switches: readonly SwitchSummary[]): SiteSummary[] {
 }
 
 /** A switch that needs a person, with the number of others that are stuck in the very same words. */
-export type Trouble = SwitchSummary & { readonly others: number };
+export type Trouble<One = SwitchSummary> = One & { readonly others: number };
 
 /** The most urgent first. */
-export function troublesOf(switches: readonly SwitchSummary[]): Trouble[] {
+export function troublesOf<One extends SwitchSummary>(switches: readonly One[]): Trouble<One>[] {
   const troubled = switches.filter(({ state }) => needsAttention(state));
   return groupBy(troubled, ({ state, reason, message }) => JSON.stringify([state, reason, message]))
     .flatMap(([, [first, ...rest]]) => (first ? { ...first, others: rest.length } : []))

@@ -84,7 +84,7 @@ function summary(record: ChangeRecord): string[][] {
     ['Plan hash', record.planHash ?? 'none'],
     ['Started', time(startedAt) || 'no'],
     [
-      'Ended',
+      record.phase === 'Failed' ? 'Stopped' : 'Ended',
       finishedAt
         ? time(finishedAt) + (startedAt ? `, after ${between(startedAt, finishedAt)}` : '')
         : 'no',

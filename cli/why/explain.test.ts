@@ -72,8 +72,51 @@ it('follows a stopped campaign to the switch that failed, and offers the recover
   ]);
   expect(commands(explanation)).toEqual([
     'campaign retry spring oslo-1 --reason TEXT',
-    'campaign skip spring oslo-1 --reason TEXT',
+    // Skipping the only canary would lead nowhere.
+    'campaign cancel spring',
   ]);
+});
+
+describe('a failure that was released', () => {
+  function failed() {
+    const world = new World(NAMES).start('spring', NAMES, budgets(4, 1)).pastCanary();
+    const [name] = world.holders('unavailability');
+    return { name, world: world.finish(world.upgradeOf(name), 'fail').settle() };
+  }
+
+  it('still explains the stop, with no retry that would be refused', () => {
+    const { name, world } = failed();
+    const overview = look(world.recover('spring', name, 'Settle').settle());
+    const explanation = why(
+      overview,
+      NAMES.findLast((other) => other !== name),
+    );
+    expect(chain(explanation.causes)[1]).toBe(
+      ` ${name} failed in campaign spring, and was released: Failed`,
+    );
+    expect(commands(explanation)).toEqual([
+      `campaign skip spring ${name} --reason TEXT`,
+      'campaign cancel spring',
+    ]);
+  });
+
+  it('is not forgotten after a cancel', () => {
+    const { name, world } = failed();
+    const explanation = why(look(world.wait(1).control('spring', { cancel: true }).settle()), name);
+    expect(explanation).toMatchObject({ state: 'ready', causes: [{ reason: 'Failed' }] });
+    expect(commands(explanation)).toEqual([]);
+  });
+});
+
+it("does not let the wait after the canaries hide a colleague's pause", () => {
+  const world = new World(NAMES).start('spring', NAMES, { pauseAfterCanary: true }).run();
+  const overview = look(world.control('spring', { pause: true, reason: 'Incident' }).settle());
+  const message = 'Paused by operator: Incident';
+  expect(overview.campaigns[0].obstacle).toMatchObject({ message });
+  expect(why(overview, 'berlin-1')).toMatchObject({
+    causes: [{ because: [{ message }] }],
+    advice: [{ text: 'Ask whoever paused it, and then resume.' }],
+  });
 });
 
 it('follows the wait for the canaries to one that is down', () => {

@@ -1,10 +1,10 @@
 import { ROUTINE_WAIT } from '../../shared/campaigns/gates.ts';
-import { admissionOf } from '../../shared/campaigns/progress.ts';
+import { admissionOf, hasFailed } from '../../shared/campaigns/progress.ts';
 import type { Cause } from '../../shared/conditions/conditions.ts';
 import { sameIdentity } from '../../shared/fleet/binding.ts';
 import { formatKey } from '../../shared/kube/objects.ts';
 import { remedyFor } from '../../shared/remedies/index.ts';
-import { recoverySteps } from '../campaign/obstacle.ts';
+import { recoverySteps } from '../campaign/next-steps.ts';
 import type { CampaignView, NextStep } from '../campaign/view.ts';
 import { needsAttention } from '../overview/looks.ts';
 import {
@@ -15,6 +15,7 @@ import {
   type Part,
 } from '../overview/overview.ts';
 import type { SwitchSummary } from '../overview/view.ts';
+import { between, shortDuration } from '../overview/wording.ts';
 import type { Advice, Explanation, Link } from './view.ts';
 
 /** Of the switches or findings behind one cause. The rest are counted. */
@@ -41,6 +42,14 @@ export function explain(overview: Overview, summary: SwitchSummary): Explanation
   return { ...summary, causes, advice: isRoutine ? [patience] : inquiry.advice };
 }
 
+function describeAbsence({ campaign, lane, upgrade }: Part): string {
+  const from = lane.spans.at(-1)?.from;
+  const limit = shortDuration((upgrade?.spec.rebootTimeoutSeconds ?? 0) * 1000);
+  const absence =
+    from && `It has had ${between(from, campaign.asOf)} of the ${limit} that it may take.`;
+  return [lane.message, absence].filter(Boolean).join(' ');
+}
+
 class Inquiry {
   readonly advice: Advice[] = [];
   readonly #overview: Overview;
@@ -60,11 +69,17 @@ class Inquiry {
     const undecided = all.filter(({ upgrade, campaign }) => !upgrade && campaign.isOpen);
     const parts = isSubject ? [...open, ...undecided] : open.slice(0, 1);
     const isAway = open.some(isExpectedAway);
-    const hasFailed = open.some(({ lane }) => lane.state === 'failed');
+    const isFailed = open.some(({ lane }) => lane.state === 'failed');
     // A reboot explains the silence, and a failure has its own advice.
-    const health = isAway ? [] : this.#ofHealth(name, { advises: !hasFailed });
-    if (!isSubject && health.length > 0 && !hasFailed) return health;
-    return [...health, ...parts.flatMap((part) => this.#ofPart(part))];
+    const health = isAway ? [] : this.#ofHealth(name, { advises: !isFailed });
+    if (!isSubject && health.length > 0 && !isFailed) return health;
+    // A failure that was released holds nothing back, but the switch may be no better for it.
+    const latest = all.find(({ upgrade }) => upgrade?.status?.activation);
+    const past =
+      isSubject && latest?.lane.isReleased && latest.upgrade && hasFailed(latest.upgrade)
+        ? [latest]
+        : [];
+    return [...health, ...[...parts, ...past].flatMap((part) => this.#ofPart(part))];
   }
 
   #ofHealth(name: string, { advises }: { advises: boolean }): Link[] {
@@ -93,16 +108,30 @@ class Inquiry {
   #ofPart(part: Part): Link[] {
     if (!this.#isNew(part)) return [];
     const { campaign, lane } = part;
-    const { name, state, reason, message } = lane;
+    if (lane.isReleased) return [this.#ofPastFailure(part)];
+    const { name, state, reason } = lane;
+    const message = state === 'rebooting' ? describeAbsence(part) : lane.message;
     const because = this.#behind(part);
     const subject = `${name} ${state === 'failed' ? 'has' : 'is'} ${state} in campaign ${campaign.name}`;
     const device = this.#overview.devices.get(this.#key(name));
     // The ledger repeats a switch's own fault, which has its link already.
     if (device && reason && faultOf(device)?.reason === reason) return [{ subject, because }];
-    if (state === 'failed') this.#advise(name, reason, recoverySteps(campaign, name), true);
+    if (state === 'failed') this.#advise(name, reason, recoverySteps(campaign, lane), true);
     else if (because.length === 0 && (state === 'blocked' || remedyFor(reason ?? '')))
       this.#advise(name, reason);
     return [{ subject, reason, message, because }];
+  }
+
+  #ofPastFailure({ campaign, lane, upgrade }: Part): Link {
+    const stopsCampaign = campaign.phase === 'Failed' && lane.state === 'failed';
+    this.advice.push({
+      about: lane.name,
+      text: 'Check that it is sound. It holds no slot, so while it answers it counts against no budget.',
+      commands: stopsCampaign ? recoverySteps(campaign, lane) : [],
+    });
+    const { failureReason: reason, message } = upgrade?.status ?? {};
+    const subject = `${lane.name} failed in campaign ${campaign.name}, and was released`;
+    return { subject, reason, message, because: [] };
   }
 
   #behind({ campaign, lane, upgrade }: Part): Link[] {
@@ -128,7 +157,10 @@ class Inquiry {
         .flatMap((other) => this.#ofPart(other));
     }
     if (reason === ROUTINE_WAIT.wave) {
-      const canaries = this.#ofLanes(campaign, ({ lane: other }) => other.wave === 0);
+      const canaries = this.#ofLanes(
+        campaign,
+        ({ lane: other }) => other.wave === 0 && !other.isReleased,
+      );
       if (canaries.length > 0) return canaries;
     }
     return HELD_BY_CAMPAIGN.includes(reason)
@@ -139,14 +171,14 @@ class Inquiry {
   #ofCampaign({ name, phase, reason, message, nextSteps, obstacle }: CampaignView): Link[] {
     const about = `campaign ${name}`;
     const commands = nextSteps.filter(({ command }) => command.startsWith('campaign '));
-    if (obstacle) this.#advise(about, commands.length > 0 ? reason : obstacle.reason, commands);
+    if (obstacle) this.#advise(about, phase === 'Executing' ? obstacle.reason : reason, commands);
     const link = { subject: `${about} is ${phase}`, message, because: [] };
     return [reason === phase ? link : { ...link, reason }];
   }
 
   #ofLanes(campaign: CampaignView, matches: (part: Part) => boolean): Link[] {
     const parts = campaign.switches
-      .flatMap(({ name }) => openParts(this.#partsOf(name)))
+      .flatMap(({ name }) => this.#partsOf(name))
       .filter((part) => part.campaign === campaign && matches(part));
     return this.#some(parts, (part) => [
       ...(part.lane.state === 'blocked' ? this.#ofHealth(part.lane.name, { advises: true }) : []),
@@ -199,8 +231,8 @@ class Inquiry {
     ];
   }
 
-  #advise(about: string, reason = '', commands: NextStep[] = [], hasFailed = false): void {
-    const remedy = remedyFor(reason, { hasFailed });
+  #advise(about: string, reason = '', commands: NextStep[] = [], isFailure = false): void {
+    const remedy = remedyFor(reason, { hasFailed: isFailure });
     const text = `${remedy ?? 'Do what the message says'}.`;
     const isRepeat = this.advice.some(
       (other) => other.text === text && (other.about === about || CLOSED_BY_AUDIT.includes(reason)),

@@ -58,7 +58,7 @@ export const FAILURES: RemedyGroup = {
     ],
     [
       'BootedOldVersion',
-      'The switch fell back by itself. Find the cause in its log, then retry or skip',
+      'The switch fell back by itself. Find the cause in its log. A retry reboots it again',
     ],
     [
       'UnexpectedVersion ActivationFailed',

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
+import { finishLabel, timeLeft } from '../../campaign/headline.ts';
 import type { SwitchState } from '../../campaign/view.ts';
 import { LOOKS, type Tone } from '../../overview/looks.ts';
-import { shortDuration } from '../../overview/wording.ts';
 import type { CampaignRow } from '../protocol.ts';
 import { Budgets } from './budgets.tsx';
 import { searchFor } from './filter.ts';
@@ -83,7 +83,7 @@ function Campaign({
             </dd>
           </div>
           <div>
-            <dt>{campaign.finishedAt ? 'Ended' : 'Expected finish'}</dt>
+            <dt>{campaign.finishedAt ? finishLabel(campaign) : 'Expected finish'}</dt>
             <dd>
               <Finish campaign={campaign} offsetMs={model.clockOffsetMs} />
             </dd>
@@ -108,7 +108,7 @@ function Campaign({
             <p>
               <b>{obstacle.reason}.</b> {obstacle.message}
             </p>
-            <Commands steps={nextSteps} namespace={namespace} />
+            <Commands steps={nextSteps} namespace={namespace} source={model.source} />
           </div>
         )}
         {campaign.total === 0 && !obstacle && <p>{campaign.message}</p>}
@@ -150,7 +150,7 @@ export function CampaignCard({
         </span>
         {(finishedAt ?? expectedFinish) && (
           <span>
-            {finishedAt ? 'ended' : 'ends'} <Finish campaign={campaign} offsetMs={offsetMs} />
+            {finishLabel(campaign).toLowerCase()} <Finish campaign={campaign} offsetMs={offsetMs} />
           </span>
         )}
       </p>
@@ -200,7 +200,7 @@ function Finish({ campaign, offsetMs }: { campaign: CampaignRow; offsetMs: numbe
   const left = Date.parse(expectedFinish) - now;
   return (
     <>
-      <Time at={expectedFinish} />, {left > 0 ? `in ${shortDuration(left)}` : 'any moment'}
+      <Time at={expectedFinish} />, {timeLeft(left)}
     </>
   );
 }

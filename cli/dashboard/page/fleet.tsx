@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { tallyOf, troublesOf } from '../../overview/tally.ts';
+import { sitesOf, tallyOf, troublesOf } from '../../overview/tally.ts';
 import { counted, switchCount } from '../../overview/wording.ts';
 import type { SwitchRow } from '../protocol.ts';
 import { CampaignCard } from './campaigns.tsx';
@@ -17,7 +17,7 @@ export function Fleet({ model, route }: { model: Model; route: Route }): JSX.Ele
   const { switches, campaigns, facts, findings } = model;
   const { states, versions } = useMemo(() => tallyOf(switches), [switches]);
   const shown = switches.filter(switchFilter(route));
-  const sites = new Set(switches.map(({ site }) => site)).size;
+  const sites = useMemo(() => sitesOf(switches), [switches]);
   const byVersion = route.colour === 'version';
   const open = campaigns.filter(({ isOpen }) => isOpen);
   const newest = campaigns.toSorted((a, b) => b.createdAt.localeCompare(a.createdAt)).slice(0, 1);
@@ -27,7 +27,7 @@ export function Fleet({ model, route }: { model: Model; route: Route }): JSX.Ele
         <div class="heading">
           <h1>
             {shown.length < switches.length && `${shown.length} of `}
-            {switchCount(switches.length)} <small>in {counted(sites, 'site')}</small>
+            {switchCount(switches.length)} <small>in {counted(sites.length, 'site')}</small>
           </h1>
           <div class="chips" role="group" aria-label="Filter by version">
             {Object.entries(versions).map(([version, count], rank) => (
@@ -50,13 +50,18 @@ export function Fleet({ model, route }: { model: Model; route: Route }): JSX.Ele
         </div>
         {switches.length === 0 ? (
           <p class="empty">
-            No switches yet. Add them with <code>switchyard import FILE | kubectl apply -f -</code>
+            No switches{' '}
+            {model.source?.namespace
+              ? 'in this namespace. Start the dashboard with -A, or add'
+              : 'yet. Add'}{' '}
+            them with <code>switchyard import FILE | kubectl apply -f -</code>
           </p>
         ) : shown.length === 0 ? (
           <NothingFound things="switches" />
         ) : (
           <FleetMap
             switches={shown}
+            sites={sites}
             versions={Object.keys(versions)}
             byVersion={byVersion}
             selected={route.switch}

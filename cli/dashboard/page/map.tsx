@@ -1,7 +1,8 @@
-import type { JSX } from 'preact';
+import type { ComponentChildren, JSX } from 'preact';
 import { memo } from 'preact/compat';
 import { useState } from 'preact/hooks';
-import { LOOKS, needsAttention } from '../../overview/looks.ts';
+import { LOOKS, needsAttention, type State } from '../../overview/looks.ts';
+import type { SiteSummary } from '../../overview/view.ts';
 import { groupBy } from '../../overview/wording.ts';
 import type { SwitchRow } from '../protocol.ts';
 import { toSwitch } from './route.ts';
@@ -23,13 +24,17 @@ export function versionLook(rank: number): { letter: string; tone: string } {
 
 interface MapProps {
   readonly switches: readonly SwitchRow[];
+  /** The whole fleet's. A filter must not hide that a site has a switch down. */
+  readonly sites: readonly SiteSummary[];
   /** The fleet's, newest first. */
   readonly versions: readonly string[];
   readonly byVersion: boolean;
   readonly selected?: string;
 }
 
-export function FleetMap({ switches, versions, byVersion, selected }: MapProps): JSX.Element {
+export function FleetMap(props: MapProps): JSX.Element {
+  const { switches, versions, byVersion, selected } = props;
+  const wholes = new Map(props.sites.map((one) => [`${one.region} ${one.zone} ${one.site}`, one]));
   const [focused, setFocused] = useState<string>();
   const isNamed = switches.length <= MOST_NAMED_TILES;
   const regions = groupBy(switches, ({ region }) => region).map(([region, inRegion]) => ({
@@ -70,22 +75,9 @@ export function FleetMap({ switches, versions, byVersion, selected }: MapProps):
                 <h3>{zone || 'No zone'}</h3>
                 <div class="sites">
                   {sites.map(([site, members]) => (
-                    <section
-                      key={site}
-                      class={
-                        members.some(({ state }) => needsAttention(state))
-                          ? 'site troubled'
-                          : 'site'
-                      }
-                    >
-                      <h4>
-                        {site || 'No site'}
-                        <small>
-                          {members.filter(({ ready }) => ready).length}/{members.length} up
-                        </small>
-                      </h4>
-                      <div class="tiles">{members.map(tile)}</div>
-                    </section>
+                    <Site key={site} whole={wholes.get(`${region} ${zone} ${site}`)}>
+                      {members.map(tile)}
+                    </Site>
                   ))}
                 </div>
               </section>
@@ -94,6 +86,28 @@ export function FleetMap({ switches, versions, byVersion, selected }: MapProps):
         </section>
       ))}
     </div>
+  );
+}
+
+function Site({
+  whole,
+  children,
+}: {
+  whole?: SiteSummary;
+  children: ComponentChildren;
+}): JSX.Element {
+  const { site = '', ready = 0, total = 0, states = {} } = whole ?? {};
+  const isTroubled = (Object.keys(states) as State[]).some(needsAttention);
+  return (
+    <section class={isTroubled ? 'site troubled' : 'site'}>
+      <h4>
+        {site || 'No site'}
+        <small>
+          {ready}/{total} up
+        </small>
+      </h4>
+      <div class="tiles">{children}</div>
+    </section>
   );
 }
 

@@ -101,7 +101,7 @@ function Detail({ id, model }: { id: string; model: Model }): JSX.Element {
           <p>
             <b>{about}:</b> <Prose text={text} />
           </p>
-          <Commands steps={commands} namespace={namespace} />
+          <Commands steps={commands} namespace={namespace} source={model.source} />
         </div>
       ))}
       {upgrades.length > 0 && <h3>Upgrades and checks</h3>}

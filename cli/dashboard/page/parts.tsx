@@ -2,6 +2,7 @@ import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { NextStep } from '../../campaign/view.ts';
 import { LOOKS, type State } from '../../overview/looks.ts';
+import type { Source } from '../protocol.ts';
 import { linkTo, type Route } from './route.ts';
 
 export function Mark({ state }: { state: State }): JSX.Element {
@@ -69,21 +70,21 @@ export function NothingFound({ things }: { things: string }): JSX.Element {
   );
 }
 
+interface CommandsProps {
+  readonly steps: readonly NextStep[];
+  readonly namespace: string;
+  readonly source?: Source;
+}
+
 /** The page changes nothing, so it gives the command that does. */
-export function Commands({
-  steps,
-  namespace,
-}: {
-  steps: readonly NextStep[];
-  namespace: string;
-}): JSX.Element {
+export function Commands({ steps, namespace, source }: CommandsProps): JSX.Element {
   return (
     <dl class="commands">
       {steps.map(({ purpose, command }) => (
         <div key={command}>
           <dt>{purpose}</dt>
           <dd>
-            <code>{`switchyard ${command} -n ${namespace}`}</code>
+            <code>{`switchyard ${command} -n ${namespace} ${source?.clusterFlags ?? ''}`}</code>
           </dd>
         </div>
       ))}

@@ -1,0 +1,60 @@
+import { INVALIDATION_REQUIRED } from '../../functions/campaign/course.ts';
+import { ROUTINE_WAIT } from '../../shared/campaigns/gates.ts';
+import type { CampaignView, NextStep, SwitchView } from './view.ts';
+
+type Campaign = Pick<CampaignView, 'name' | 'phase' | 'reason' | 'obstacle' | 'switches'>;
+
+/** Nothing that is mended lets the campaign go on. */
+const DEAD_ENDS = ['NoCanaryLeft', 'WindowClosed', 'WindowTooShort', 'ReplanRequired'];
+
+const why = (device: string): NextStep => ({ purpose: 'Find the cause', command: `why ${device}` });
+
+function step({ name }: Campaign, purpose: string, verb: string, rest = ''): NextStep {
+  return { purpose, command: `campaign ${verb} ${name} ${rest}`.trimEnd() };
+}
+
+/** The commands that would move on a campaign that has not ended. */
+export function nextStepsOf(campaign: Campaign): NextStep[] {
+  const { phase, reason = '', obstacle, switches } = campaign;
+  const failed = switches.find(
+    ({ state, isReleased }) => state === 'failed' && (phase !== 'Cancelling' || !isReleased),
+  );
+  if (failed) return [why(failed.name), ...recoverySteps(campaign, failed)];
+  if (DEAD_ENDS.includes(obstacle?.reason ?? ''))
+    return [step(campaign, 'End it, and plan another', 'cancel')];
+
+  const answers: Record<string, NextStep | undefined> = {
+    [ROUTINE_WAIT.approval]: step(campaign, 'Review and approve the plan', 'approve'),
+    [ROUTINE_WAIT.paused]: step(campaign, 'Once the pause has served', 'resume'),
+    CanaryResumeRequired: step(campaign, 'Upgrade the rest', 'resume'),
+    [ROUTINE_WAIT.activation]: step(campaign, 'Allow the reboots', 'activate', '--for 4h'),
+    [INVALIDATION_REQUIRED]: step(campaign, 'Unlock the switches', 'invalidate', '--reason TEXT'),
+  };
+  const answer = answers[reason];
+  const blocked = switches.filter(({ state }) => state === 'blocked');
+  // The obstacle names the switch that is the cause, where others only wait for it.
+  const cause = blocked.find(({ name }) => obstacle?.message.startsWith(`${name}: `)) ?? blocked[0];
+  return [...(cause ? [why(cause.name)] : []), ...(answer ? [answer] : [])];
+}
+
+/** Only what would be accepted, and would lead somewhere. */
+export function recoverySteps(campaign: Campaign, failed: SwitchView): NextStep[] {
+  const request = `${failed.name} --reason TEXT`;
+  const retry = step(campaign, 'Once mended (it may reboot again)', 'retry', request);
+  const steps = failed.isReleased ? [] : [retry];
+  if (campaign.phase === 'Cancelling')
+    return [...steps, step(campaign, 'Release it as it is', 'settle', request)];
+  const canSkip = !isLastCanary(campaign, failed);
+  return [
+    ...steps,
+    ...(canSkip ? [step(campaign, 'Go on without it', 'skip', request)] : []),
+    ...(canSkip && !failed.isReleased ? [] : [step(campaign, 'End the campaign', 'cancel')]),
+  ];
+}
+
+function isLastCanary({ switches }: Campaign, lane: SwitchView): boolean {
+  const others = switches.filter(
+    (other) => other !== lane && other.cohort === lane.cohort && other.state !== 'skipped',
+  );
+  return lane.wave === 0 && others.length > 0 && others.every(({ wave }) => wave > 0);
+}
