@@ -27,7 +27,7 @@ export function renderExplanation(
   );
 }
 
-export function renderLinks(links: readonly Link[], terminal: Terminal, isRoot = true): string[] {
+function renderLinks(links: readonly Link[], terminal: Terminal, isRoot = true): string[] {
   const { paint } = terminal;
   const width = Math.max(30, terminal.width - 3);
   return links.flatMap(({ subject, reason, message, because }, index) => {

@@ -11,7 +11,7 @@ export function currentRoute(): Route {
 }
 
 /** The address of the present view with these changes. */
-export function hrefWith(change: Route): string {
+function hrefWith(change: Route): string {
   const route = { ...currentRoute(), ...change };
   const pairs = KEYS.flatMap((key) => (route[key] ? [[key, route[key]]] : []));
   return pairs.length > 0
