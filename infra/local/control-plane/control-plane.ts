@@ -20,8 +20,6 @@ export interface ControlPlaneOptions {
   readonly programs: Programs;
   /** Whether to run the controller manager and the scheduler. Defaults to true. */
   readonly controllers?: boolean;
-  /** Added to the lab's own. */
-  readonly apiServerFlags?: readonly string[];
   readonly onProgress?: (message: string) => void;
 }
 
@@ -62,10 +60,7 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
     onProgress?.('Starting etcd');
     const etcd = await startEtcd(setup);
     onProgress?.('Starting the API server');
-    const apiServer = await unlessFailed(
-      supervisor,
-      startApiServer(setup, etcd.ports, options.apiServerFlags),
-    );
+    const apiServer = await unlessFailed(supervisor, startApiServer(setup, etcd.ports));
     const { server } = apiServer.admin;
     const client = new KubeClient(apiServer.admin);
     if (controllers) {
