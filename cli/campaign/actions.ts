@@ -17,6 +17,7 @@ import { printable } from '../terminal/printable.ts';
 import { terminalOf } from '../terminal/style.ts';
 import { atDesk, type Desk, type DeskOptions } from './desk.ts';
 import { pauseOf } from './obstacle.ts';
+import { isObserved } from './progress.ts';
 import { renderPlan } from './render-plan.ts';
 import * as requests from './requests.ts';
 
@@ -150,9 +151,6 @@ const RECOVERY_EFFECTS: Readonly<Record<Recovery['action'], string>> = {
   Skip: 'is released as it is, and the other reboots go on.',
   Settle: 'is released as it is, so its slot may go to another switch.',
 };
-
-const isObserved = ({ metadata, status }: Rollout): boolean =>
-  status?.observedGeneration === metadata.generation;
 
 export function recover(
   name: string,

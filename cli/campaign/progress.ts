@@ -21,6 +21,11 @@ const DECIDED: Partial<Record<Standing['phase'], SwitchState>> = {
   Cancelled: 'cancelled',
 };
 
+/** Its status reflects its latest spec. */
+export function isObserved({ metadata, status }: Rollout): boolean {
+  return status?.observedGeneration === metadata.generation;
+}
+
 /** The upgrades of this very rollout, and not of an earlier one of its name. */
 export function upgradesOf({ metadata, status }: Rollout, all: readonly Upgrade[]): Upgrade[] {
   return all.filter(

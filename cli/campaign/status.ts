@@ -9,7 +9,7 @@ import { describeScope, flagsFor, inScope, type Scope, type ScopeOptions } from 
 import { print, type OutputOptions } from '../terminal/output.ts';
 import { terminalOf } from '../terminal/style.ts';
 import { displayFor } from './display.ts';
-import { describeCampaign } from './progress.ts';
+import { describeCampaign, isObserved } from './progress.ts';
 import { renderCampaign, renderList } from './render.ts';
 import type { CampaignView } from './view.ts';
 
@@ -106,9 +106,7 @@ async function watch(
 }
 
 /** A failure that a recovery is about to reopen is no end. */
-function hasEnded({ phase }: CampaignView, { metadata, status }: Rollout): boolean {
-  const isCurrent =
-    status?.observedGeneration === metadata.generation &&
-    status?.lastRecovery?.outcome !== 'Waiting';
+function hasEnded({ phase }: CampaignView, rollout: Rollout): boolean {
+  const isCurrent = isObserved(rollout) && rollout.status?.lastRecovery?.outcome !== 'Waiting';
   return ENDINGS.includes(phase) && (phase !== 'Failed' || isCurrent);
 }

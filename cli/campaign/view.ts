@@ -2,9 +2,8 @@ import type { NetworkCheck } from '../../shared/resources/checks.ts';
 import type { RolloutPhase } from '../../shared/resources/rollout.ts';
 import type { Slot } from '../../shared/resources/upgrade-fields.ts';
 
-/** Those that most need attention come first. */
-export const SWITCH_STATES = [
-  'failed',
+/** The states of an upgrade that has neither failed nor ended. The most urgent come first. */
+export const UNDER_WAY = [
   'blocked',
   'rebooting',
   'checking',
@@ -13,10 +12,9 @@ export const SWITCH_STATES = [
   'soaking',
   'staged',
   'waiting',
-  'upgraded',
-  'skipped',
-  'cancelled',
 ] as const;
+
+export const SWITCH_STATES = ['failed', ...UNDER_WAY, 'upgraded', 'skipped', 'cancelled'] as const;
 
 export type SwitchState = (typeof SWITCH_STATES)[number];
 

@@ -1,6 +1,7 @@
+import { LOOKS } from '../overview/looks.ts';
 import { clip } from '../terminal/layout.ts';
 import { printable } from '../terminal/printable.ts';
-import { bar } from '../terminal/states.ts';
+import { bar, styleOf } from '../terminal/states.ts';
 import type { Paint, Style } from '../terminal/style.ts';
 import type { Board, SwitchState, Tile } from './board.ts';
 import { WORKLOAD } from './workload.ts';
@@ -11,18 +12,12 @@ const COLUMN = WIDTH / 4;
 const BAR = 36;
 const REPLICA = '●';
 
-/** Each state has a mark and a word of its own, so that colour only repeats them. */
-const LOOKS: Record<SwitchState, { mark: string; style: Style }> = {
-  enrolling: { mark: '·', style: 'dim' },
-  enrolled: { mark: '○', style: 'reset' },
-  copying: { mark: '↓', style: 'cyan' },
-  staged: { mark: '◆', style: 'blue' },
-  draining: { mark: '→', style: 'cyan' },
-  rebooting: { mark: '↻', style: 'yellow' },
-  upgraded: { mark: '✓', style: 'green' },
-  blocked: { mark: '!', style: 'magenta' },
-  failed: { mark: '✗', style: 'red' },
-};
+/** Before its campaign the demo keeps the marks quiet, so that a tick means upgraded. */
+function lookOf(state: SwitchState): { mark: string; style: Style } {
+  if (state === 'enrolling') return { mark: '·', style: 'dim' };
+  if (state === 'enrolled') return { mark: '○', style: 'reset' };
+  return { mark: LOOKS[state].mark, style: styleOf(state) };
+}
 
 /** The live view, within 80 columns: the bars, a column for each site, and the campaign's status. */
 export function renderBoard(board: Board, paint: Paint): string {
@@ -67,7 +62,7 @@ function siteColumns({ tiles, campaign, replicas = [] }: Board, paint: Paint): s
       cell('dim', budget ? `${down} down, ${budget} allowed` : ''),
       ...members.map((tile) =>
         cell(
-          LOOKS[tile.state].style,
+          lookOf(tile.state).style,
           label(tile) + (replicas.includes(tile.name) ? ` ${REPLICA}` : ''),
         ),
       ),
@@ -81,7 +76,7 @@ function siteColumns({ tiles, campaign, replicas = [] }: Board, paint: Paint): s
 
 function label({ name, site, state, version }: Tile): string {
   const word = state === 'enrolled' || state === 'upgraded' ? version : state;
-  return `${name.replace(`${site}-`, '')} ${LOOKS[state].mark} ${word}`;
+  return `${name.replace(`${site}-`, '')} ${lookOf(state).mark} ${word}`;
 }
 
 /** What changed, as plain lines for a log. */

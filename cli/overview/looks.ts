@@ -1,17 +1,10 @@
-import type { SwitchState } from '../campaign/view.ts';
+import { UNDER_WAY, type SwitchState } from '../campaign/view.ts';
 
 /** A switch's health and its part in any campaign, as one word. The most urgent come first. */
 export const FLEET_STATES = [
   'failed',
   'down',
-  'blocked',
-  'rebooting',
-  'checking',
-  'draining',
-  'copying',
-  'soaking',
-  'staged',
-  'waiting',
+  ...UNDER_WAY,
   'enrolling',
   'ready',
   'unmanaged',

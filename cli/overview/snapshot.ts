@@ -1,15 +1,14 @@
 import { hasStatus } from '../../shared/kube/errors.ts';
-import { configMaps, type ConfigMap } from '../../shared/kube/kinds.ts';
+import type { ConfigMap } from '../../shared/kube/kinds.ts';
 import type { KubeObject, Resource } from '../../shared/kube/objects.ts';
 import type { CiscoDevice } from '../../shared/resources/cisco-device.ts';
 import { devices, rollouts, upgrades } from '../../shared/resources/kinds.ts';
-import { ANNOTATION } from '../../shared/resources/names.ts';
 import { POLICY_KEY, policySchema, type Policy } from '../../shared/resources/policy.ts';
 import type { Rollout } from '../../shared/resources/rollout.ts';
 import { trustBoundaries, type TrustBoundary } from '../../shared/resources/trust-boundary.ts';
 import type { Upgrade } from '../../shared/resources/upgrade.ts';
 import { parseJson } from '../../shared/validation/issues.ts';
-import { OURS } from '../installation/find.ts';
+import { findPolicies, OURS } from '../installation/find.ts';
 import type { Scope } from '../scope.ts';
 
 /** What the caller can see of the fleet. Any rollout role is enough for the first three. */
@@ -24,21 +23,19 @@ export interface Snapshot {
 
 export async function readSnapshot(scope: Scope): Promise<Snapshot> {
   const { client } = scope;
-  const [deviceList, rolloutList, upgradeList, boundaries, ours] = await Promise.all([
+  const [deviceList, rolloutList, upgradeList, boundaries, policies] = await Promise.all([
     listIn(scope, devices),
     listIn(scope, rollouts),
     listIn(scope, upgrades),
     ifAllowed(client.list(trustBoundaries)),
-    ifAllowed(client.list(configMaps, { labelSelector: OURS })),
+    ifAllowed(findPolicies(client, OURS)),
   ]);
   return {
     devices: deviceList,
     rollouts: rolloutList,
     upgrades: upgradeList,
     boundaries: boundaries?.items,
-    policyObject: ours?.items.find(
-      ({ metadata }) => metadata.annotations?.[ANNOTATION.managedPolicy] === 'true',
-    ),
+    policyObject: policies?.[0],
   };
 }
 

@@ -3,9 +3,8 @@ import type { Installation } from '../../infra/charts/config/installation.ts';
 import { configFileOr, loadInstallation } from '../../infra/charts/config/load.ts';
 import { KubeClient } from '../../shared/kube/client.ts';
 import { hasStatus } from '../../shared/kube/errors.ts';
-import { kubeconfigConnection } from '../../shared/kube/kubeconfig.ts';
 import type { Settings } from '../../shared/runtime/settings.ts';
-import { connect, type ClusterOptions } from '../cluster.ts';
+import { connect, connectionTo, type ClusterOptions } from '../cluster.ts';
 import { findPolicies, OURS, readDeployed, type Deployed } from '../installation/find.ts';
 import type { InstallationOptions } from '../installation/options.ts';
 import { checkGrants, installedChecks } from './boundary.ts';
@@ -48,8 +47,8 @@ export async function preflight(options: InstallationOptions): Promise<Report> {
   }
 }
 
-async function connectAsKubelet({ kubeconfig, context }: ClusterOptions): Promise<KubeClient> {
-  const connection = await kubeconfigConnection({ path: kubeconfig, context });
+async function connectAsKubelet(options: ClusterOptions): Promise<KubeClient> {
+  const connection = await connectionTo(options);
   const headers = async (rejected: boolean): Promise<Record<string, string>> => ({
     ...(await connection.headers(rejected)),
     'impersonate-user': KUBELET.user,

@@ -11,7 +11,7 @@ const STYLES: Readonly<Record<Tone, Style>> = {
   good: 'green',
 };
 
-const styleOf = (state: State): Style => STYLES[LOOKS[state].tone];
+export const styleOf = (state: State): Style => STYLES[LOOKS[state].tone];
 
 export function stateLabel(state: State, paint: Paint, word: string = state): string {
   return paint(styleOf(state), `${LOOKS[state].mark} ${word}`);

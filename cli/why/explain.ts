@@ -1,7 +1,9 @@
+import { INVALIDATION_REQUIRED } from '../../functions/campaign/course.ts';
 import { ROUTINE_WAIT } from '../../shared/campaigns/gates.ts';
 import { admissionOf, hasFailed } from '../../shared/campaigns/progress.ts';
-import type { Cause } from '../../shared/conditions/conditions.ts';
+import { isTrue, type Cause } from '../../shared/conditions/conditions.ts';
 import { sameIdentity } from '../../shared/fleet/binding.ts';
+import { AWAITING_OBSERVATION, GNOI_CONDITION } from '../../shared/fleet/observation.ts';
 import { formatKey } from '../../shared/kube/objects.ts';
 import { remedyFor } from '../../shared/remedies/index.ts';
 import { recoverySteps } from '../campaign/next-steps.ts';
@@ -22,14 +24,14 @@ import type { Advice, Explanation, Link } from './view.ts';
 const MOST_BRANCHES = 5;
 
 /** The conditions that `Ready` draws on. It gives only the first cause. */
-const PRECONDITIONS = ['TopologyReady', 'NodeIdentityReady', 'GNOIConfigurationReady'];
+const PRECONDITIONS = ['TopologyReady', 'NodeIdentityReady', GNOI_CONDITION];
 const CLOSED_BY_AUDIT = ['ForbiddenGrant', 'InstallationAltered'];
 const HELD_BY_CAMPAIGN: readonly string[] = [
   ROUTINE_WAIT.paused,
   ROUTINE_WAIT.gate,
   ROUTINE_WAIT.activation,
   ROUTINE_WAIT.wave,
-  'InvalidationRequired',
+  INVALIDATION_REQUIRED,
 ];
 const HELD_BY_ANOTHER: readonly string[] = [ROUTINE_WAIT.lock, 'PreparedByAnother'];
 
@@ -88,12 +90,12 @@ class Inquiry {
     if (!first || !this.#isNew(name)) return [];
     const others = (device.status?.conditions ?? []).filter(
       ({ type, status, reason }) =>
-        PRECONDITIONS.includes(type) && status === 'False' && reason !== 'AwaitingObservation',
+        PRECONDITIONS.includes(type) &&
+        status === 'False' &&
+        reason !== AWAITING_OBSERVATION.reason,
     );
     const causes = new Map([first, ...others].map((cause) => [cause.reason, cause]));
-    const isEnrolled = device.status?.conditions?.some(
-      ({ type, status }) => type === 'Enrolled' && status === 'True',
-    );
+    const isEnrolled = isTrue(device, 'Enrolled');
     return [...causes.values()].map(({ reason, message }) => {
       if (advises) this.#advise(name, reason);
       return {
