@@ -8,7 +8,7 @@ COPY build/functions build/functions
 COPY build/image build/image
 COPY protos protos
 RUN ["node", "--eval", "fs.writeFileSync('package.json', '{\"type\":\"module\"}')"]
-RUN ["node", "--random-seed=1", "build/image/fill-compile-cache.js"]
+RUN ["node", "--random-seed=1", "--predictable", "build/image/fill-compile-cache.js"]
 
 ENV NODE_ENV=production
 ENV NODE_OPTIONS="--import /app/build/image/use-compile-cache.js"

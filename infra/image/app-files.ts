@@ -9,8 +9,11 @@ import { FILL_CACHE_BUNDLE, FUNCTION_BUNDLES, IMAGE_ROOT, USE_CACHE_BUNDLE } fro
 /** What the Containerfile copies too. */
 export const IMAGE_CONTENT = [FUNCTION_BUNDLES, USE_CACHE_BUNDLE, 'protos'];
 
-/** V8 would otherwise put a random seed's traces into the cache. It accepts the result without these. */
-export const SAME_CACHE_EACH_TIME = ['--random-seed=1'];
+/**
+ * The cache would otherwise hold traces of a random seed, and of when garbage was collected, which
+ * depends on the machine's load. V8 accepts the result without these.
+ */
+export const SAME_CACHE_EACH_TIME = ['--random-seed=1', '--predictable'];
 
 /** Lays out in `dir` what IMAGE_ROOT will hold. */
 export async function stageApp(dir: string): Promise<void> {
