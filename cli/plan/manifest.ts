@@ -2,7 +2,9 @@ import { z } from 'zod';
 import { readYamlDocuments } from '../../infra/charts/config/yaml.ts';
 import { rollouts } from '../../shared/resources/kinds.ts';
 import { planSchema, type Plan } from '../../shared/resources/rollout-plan.ts';
-import { describeIssues } from '../../shared/validation/issues.ts';
+import { describeIssues, safeParse } from '../../shared/validation/issues.ts';
+
+const MOST_ISSUES_SHOWN = 20;
 
 const manifestSchema = z.object({
   metadata: z.object({ name: z.string(), namespace: z.string().optional() }),
@@ -26,9 +28,11 @@ export function readRollout(path: string, namespace: string | undefined): Rollou
     throw new Error(
       `${path} holds ${found.length} objects of kind ${rollouts.kind}. Give a file with one.`,
     );
-  const result = manifestSchema.safeParse(found[0]);
+  const result = safeParse(manifestSchema, found[0]);
   if (!result.success)
-    throw new Error(`${path} is not a valid rollout: ${describeIssues(result.error).join('; ')}.`);
+    throw new Error(
+      `${path} is not a valid rollout: ${describeIssues(result.error).slice(0, MOST_ISSUES_SHOWN).join('; ')}.`,
+    );
   const { metadata, spec } = result.data;
   if (namespace && metadata.namespace && namespace !== metadata.namespace) {
     throw new Error(

@@ -1,4 +1,4 @@
-import { parse, stringify } from 'yaml';
+import { stringify } from 'yaml';
 import { z } from 'zod';
 import { Blocked } from '../conditions/blocked.ts';
 import { resourcePath, type KubeClient } from '../kube/client.ts';
@@ -6,6 +6,7 @@ import type { Connection } from '../kube/connection.ts';
 import { serviceAccounts, type Secret } from '../kube/kinds.ts';
 import type { Draft, ObjectKey } from '../kube/objects.ts';
 import type { TokenTerm } from '../resources/sites/cluster.ts';
+import { readYaml, YamlTooLarge } from '../validation/yaml.ts';
 import { AGENT_NAMESPACE, KUBECONFIG_KEY, kubeconfigSecretName, SITE_ANNOTATION } from './names.ts';
 
 const text = z.string().optional();
@@ -46,8 +47,10 @@ export function parseCredentials(kubeconfig: string, source: string): Credential
   const unusable = (why: string): Blocked => new Blocked('BadKubeconfig', `${source} ${why}`);
   let config: z.infer<typeof kubeconfigSchema>;
   try {
-    config = kubeconfigSchema.parse(parse(kubeconfig, { logLevel: 'error' }));
-  } catch {
+    const [first, ...more] = readYaml(kubeconfig);
+    config = kubeconfigSchema.parse(more.length === 0 && first?.value);
+  } catch (error) {
+    if (error instanceof YamlTooLarge) throw unusable(`is too large: ${error.message}.`);
     throw unusable('is not a kubeconfig. Make one with: kubectl config view --minify --flatten');
   }
   const { contexts, clusters, users, 'current-context': current } = config;

@@ -1,7 +1,7 @@
-import { LineCounter, parseAllDocuments } from 'yaml';
 import { z } from 'zod';
 import { valueOf } from '../templates/functions/yaml-reader.ts';
-import { describeIssues } from '../validation/issues.ts';
+import { describeIssues, safeParse } from '../validation/issues.ts';
+import { readYaml, YamlError } from '../validation/yaml.ts';
 import type { Manifest } from './delivery/delivery.ts';
 import { API_VERSION } from './delivery/discovery.ts';
 import { Refused } from './failures.ts';
@@ -37,53 +37,35 @@ const SERVER_FIELDS = [
 
 /** The objects in YAML or JSON text. No message quotes the text, which may be a Secret's. */
 export function parseManifests(text: string, source: string): Manifest[] {
-  const lineCounter = new LineCounter();
-  const documents = parseAllDocuments(text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'), {
-    lineCounter,
-    schema: 'failsafe',
-    merge: true,
-    prettyErrors: false,
-    logLevel: 'silent',
-  });
-  const broken = (offset: number, what: string): Refused =>
-    new Refused('BadContent', `${source}, line ${lineCounter.linePos(offset).line}: ${what}.`);
-  return documents.flatMap((document) => {
-    const [error] = document.errors;
-    if (error) {
-      const what = error.code.toLowerCase().replaceAll('_', ' ');
-      throw broken(
-        error.pos[0],
-        `broken YAML (${what}). Check its indentation and quotes, and for a Markdown fence or a no-break space`,
-      );
+  const refuse = (line: number, what: string): Refused =>
+    new Refused('BadContent', `${source}, line ${line}: ${what}.`);
+  const plain = text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+  const manifests: Manifest[] = [];
+  try {
+    for (const { value, line } of readYaml(plain, { schema: 'failsafe', convert: valueOf })) {
+      // Through JSON, as the API server will see it.
+      for (const item of itemsOf(JSON.parse(JSON.stringify(value ?? null))))
+        manifests.push(manifestOf(item, (what) => refuse(line, what)));
     }
-    const start = document.contents?.range[0] ?? 0;
-    let value: unknown;
-    try {
-      // Through JSON, which refuses an alias that holds itself.
-      value = JSON.parse(JSON.stringify(valueOf(document) ?? null));
-    } catch {
-      throw broken(start, 'a YAML alias is undefined or expands too far. Write the value out');
-    }
-    return itemsOf(value).map((item) => {
-      const { data, error: invalid } = manifestSchema.safeParse(item);
-      if (invalid)
-        throw broken(start, `not a Kubernetes object (${describeIssues(invalid)[0] ?? ''})`);
-      for (const field of SERVER_FIELDS) Reflect.deleteProperty(data.metadata, field);
-      if (data.apiVersion !== 'v1' || data.kind !== 'Secret') return data;
-      const secret = withoutStringData(data);
-      if (!secret)
-        throw broken(
-          start,
-          "a Secret's data and stringData must map keys to text. Quote the values",
-        );
-      return secret;
-    });
-  });
+  } catch (error) {
+    throw error instanceof YamlError ? refuse(error.position.line, error.message) : error;
+  }
+  return manifests;
+}
+
+function manifestOf(item: unknown, refuse: (what: string) => Refused): Manifest {
+  const { data, error } = safeParse(manifestSchema, item);
+  if (error) throw refuse(`not a Kubernetes object (${describeIssues(error)[0] ?? ''})`);
+  for (const field of SERVER_FIELDS) Reflect.deleteProperty(data.metadata, field);
+  if (data.apiVersion !== 'v1' || data.kind !== 'Secret') return data;
+  const secret = withoutStringData(data);
+  if (secret) return secret;
+  throw refuse("a Secret's data and stringData must map keys to text. Quote the values");
 }
 
 /** The server moves stringData into data, where an apply owns nothing and so removes no key. */
 function withoutStringData({ stringData, ...secret }: Manifest): Manifest | undefined {
-  const [plain, encoded] = [strings.safeParse(stringData), strings.safeParse(secret.data)];
+  const [plain, encoded] = [safeParse(strings, stringData), safeParse(strings, secret.data)];
   if (!plain.success || !encoded.success) return undefined;
   if (!plain.data) return secret;
   const folded = Object.entries(plain.data).map(

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 
 type Issue = z.core.$ZodIssue;
 
@@ -59,6 +59,18 @@ export function describeIssues(
   );
 }
 
+/** As the schema's own, which overflows the stack when it has some 100,000 issues to report. */
+export function safeParse<T>(schema: z.ZodType<T>, input: unknown): z.ZodSafeParseResult<T> {
+  try {
+    return schema.safeParse(input);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    const message = 'has too many mistakes to list; check that it is the right one';
+    const refusal = new z.ZodError([{ code: 'custom', path: [], message }]) as z.ZodError<T>;
+    return { success: false, error: refusal };
+  }
+}
+
 export type Parsed<T> = { value: T; problem?: undefined } | { value?: undefined; problem: string };
 
 export function parseJson<T>(schema: z.ZodType<T>, text: string): Parsed<T> {
@@ -68,7 +80,7 @@ export function parseJson<T>(schema: z.ZodType<T>, text: string): Parsed<T> {
   } catch (error) {
     return { problem: `not JSON (${(error as Error).message.slice(0, 200)})` };
   }
-  const result = schema.safeParse(json);
+  const result = safeParse(schema, json);
   return result.success
     ? { value: result.data }
     : { problem: describeIssues(result.error).slice(0, 5).join('; ').slice(0, 1000) };

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { PACKAGE_ROOT } from '../../../shared/package/root.ts';
-import { describeIssues } from '../../../shared/validation/issues.ts';
+import { describeIssues, safeParse } from '../../../shared/validation/issues.ts';
 import { invalidCombinations } from './combinations.ts';
 import { resolveInstallation, type Installation } from './installation.ts';
 import { configSchema, type Config } from './schema.ts';
@@ -51,7 +51,7 @@ function withImage(input: unknown): unknown {
 }
 
 function parseKeys(input: unknown, source: string): Config {
-  const result = configSchema.safeParse(input);
+  const result = safeParse(configSchema, input);
   if (!result.success) throw new ConfigError(source, describeIssues(result.error, suggestKey));
   return result.data;
 }
@@ -79,14 +79,14 @@ export function loadInstallation(path: string): Installation {
   return parseConfig(readConfigFile(path), path);
 }
 
+let knownKeys: z.core.JSONSchema.JSONSchema | undefined;
+
 function suggestKey(path: PropertyKey[], key: string): string {
   if (path.length === 0 && HELM_NAME_KEYS.includes(key)) return 'set name instead';
   if (path.length === 0 && HELM_ONLY_KEYS.includes(key))
     return 'of a Helm values file, only topology and gnoi carry over, so remove it';
-  let schema: z.core.JSONSchema._JSONSchema | undefined = z.toJSONSchema(configSchema, {
-    io: 'input',
-    unrepresentable: 'any',
-  });
+  knownKeys ??= z.toJSONSchema(configSchema, { io: 'input', unrepresentable: 'any' });
+  let schema: z.core.JSONSchema._JSONSchema | undefined = knownKeys;
   for (const part of path) {
     const parent: z.core.JSONSchema.JSONSchema = typeof schema === 'object' ? schema : {};
     schema =

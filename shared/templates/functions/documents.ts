@@ -1,7 +1,8 @@
 import { parse as parseToml, stringify as stringifyToml } from 'smol-toml';
+import { YamlTooLarge } from '../../validation/yaml.ts';
 import { type Budget, checkSize, LIMITS } from '../budget.ts';
 import { hex, toBytes, toText } from '../bytes.ts';
-import { Mistake } from '../error.ts';
+import { LimitExceeded, Mistake } from '../error.ts';
 import { exportValue, importValue, sortedEntries, type Value } from '../values.ts';
 import { type Functions, takes, type TemplateFunction } from './signature.ts';
 import { parseYaml } from './yaml-reader.ts';
@@ -22,7 +23,8 @@ export function documentFunctions(budget: Budget): Functions {
     let data;
     try {
       data = PARSERS[format](toText(bytes));
-    } catch {
+    } catch (error) {
+      if (error instanceof YamlTooLarge) throw new LimitExceeded(`${error.message}.`);
       return undefined;
     }
     return importValue(data, budget, 'float64');

@@ -1,4 +1,5 @@
-import { parseDocument, visit, type Document } from 'yaml';
+import { visit, type Document } from 'yaml';
+import { readYaml } from '../../validation/yaml.ts';
 import { parseDecimal, parseInteger } from '../literals.ts';
 
 const WORDS = new Map<string, boolean | number | null>(
@@ -24,18 +25,10 @@ export function resolvePlain(text: string): string | boolean | number | null {
   return number === undefined ? text : Number(number);
 }
 
-/** The first document of the text. Throws if that is malformed, or its aliases multiply it. */
+/** The first document of the text. Throws a `YamlError` if that is malformed or too large. */
 export function parseYaml(text: string): unknown {
-  const document = parseDocument(text, {
-    schema: 'failsafe',
-    merge: true,
-    uniqueKeys: false,
-    prettyErrors: false,
-    logLevel: 'error',
-  });
-  const error = document.errors.find(({ code }) => code !== 'MULTIPLE_DOCS');
-  if (error) throw error;
-  return valueOf(document);
+  const [first] = readYaml(text, { schema: 'failsafe', uniqueKeys: false, convert: valueOf });
+  return first?.value ?? null;
 }
 
 /** What a document that was parsed with the failsafe schema means to Go. */
