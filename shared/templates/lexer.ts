@@ -1,6 +1,6 @@
 import type { Budget } from './budget.ts';
 import { countOf, toBytes, toText, trimWhile } from './bytes.ts';
-import { Mistake } from './error.ts';
+import { LimitExceeded, Mistake } from './error.ts';
 import { parseDecimal, parseInteger, unquote } from './literals.ts';
 import type { Value } from './values.ts';
 
@@ -18,11 +18,13 @@ export interface Token {
 const TOKEN_BYTES = 256;
 const SPACE = /[ \t\r\n]*/y;
 const TRIM_BEFORE = /-[ \t\r\n]/y;
-const NUMBER = /[+-]?\.?\d(?:[eE][+-]|[\w.])*/y;
+// These stop just past the longest name, since millions of repeats overflow the stack.
+const LONGEST_NAME = 1000;
+const NUMBER = /[+-]?\.?\d(?:[eE][+-]|[\w.]){0,1001}/y;
 const NAMES = [
-  ['field', /\.[\p{L}\p{Nd}_]+/uy],
-  ['variable', /\$[\p{L}\p{Nd}_]*/uy],
-  ['word', /[\p{L}_][\p{L}\p{Nd}_]*/uy],
+  ['field', /\.[\p{L}\p{Nd}_]{1,1001}/uy],
+  ['variable', /\$[\p{L}\p{Nd}_]{0,1001}/uy],
+  ['word', /[\p{L}_][\p{L}\p{Nd}_]{0,1001}/uy],
   ['sign', /:=|[=|(),.]/y],
 ] as const;
 const KEYWORD_CONSTANTS = new Map(Object.entries({ true: true, false: false, nil: null }));
@@ -98,6 +100,8 @@ class Lexer {
     for (const [type, pattern] of NAMES) {
       const text = this.#match(pattern);
       if (!text) continue;
+      if (text.length > LONGEST_NAME)
+        throw new LimitExceeded(`a name is longer than ${LONGEST_NAME} characters. Shorten it.`);
       const value = KEYWORD_CONSTANTS.get(text);
       this.#push(value === undefined ? type : 'constant', text, spaced, value);
       return;

@@ -1,7 +1,16 @@
 import { posix } from 'node:path';
 import { type Functions, takes } from './signature.ts';
 
-const clean = (path: string): string => posix.normalize(path).replace(/(?<=.)\/$/s, '');
+/** Go's `path.Clean`. Node's own takes quadratic time over many `..`. */
+function clean(path: string): string {
+  const root = path.startsWith('/') ? '/' : '';
+  const kept: string[] = [];
+  for (const [part] of path.matchAll(/[^/]+/g)) {
+    if (part === '..' && kept.length > 0 && kept.at(-1) !== '..') kept.pop();
+    else if (part !== '.' && !(part === '..' && root)) kept.push(part);
+  }
+  return root + kept.join('/') || '.';
+}
 
 /** These work on the text of a path, and touch no file. */
 export const pathFunctions: Functions = {

@@ -8,8 +8,18 @@ import { type Functions, takes, takesMany } from './signature.ts';
 
 const isWhiteSpace = (character: string): boolean => /\p{White_Space}/u.test(character);
 
+/** V8 finds a part up to this long in linear time. A longer one it may compare at every place. */
+const LONGEST_QUICK_PART = 250;
+const COMPARISONS_PER_STEP = 1024;
+
 export function stringFunctions(budget: Budget): Functions {
+  const payForSearch = (part: string, whole: string): void => {
+    if (part.length <= LONGEST_QUICK_PART) return;
+    const places = Math.max(whole.length - part.length, 0);
+    budget.step(Math.ceil((places * part.length) / COMPARISONS_PER_STEP));
+  };
   const split = (separator: string, whole: string, most = -1): string[] => {
+    payForSearch(separator, whole);
     const size = ITEM_BYTES * countOf(separator, whole);
     checkSize(size);
     budget.allocate(size);
@@ -35,8 +45,14 @@ export function stringFunctions(budget: Budget): Functions {
     splitn: takes(['string', 'int', 'string'], (separator, most, whole) =>
       numbered(split(separator, whole, most)),
     ),
-    replace: takes(['string', 'string', 'string'], replace),
-    contains: takes(['string', 'string'], (part, whole) => whole.includes(part)),
+    replace: takes(['string', 'string', 'string'], (old, fresh, whole) => {
+      payForSearch(old, whole);
+      return replace(old, fresh, whole);
+    }),
+    contains: takes(['string', 'string'], (part, whole) => {
+      payForSearch(part, whole);
+      return whole.includes(part);
+    }),
     hasPrefix: takes(['string', 'string'], (part, whole) => whole.startsWith(part)),
     hasSuffix: takes(['string', 'string'], (part, whole) => whole.endsWith(part)),
     trim: takes(['string'], (bytes) => asText(bytes, (text) => trimWhile(text, isWhiteSpace))),

@@ -1,4 +1,4 @@
-import { Mistake } from '../error.ts';
+import { LimitExceeded, Mistake } from '../error.ts';
 import type { Value } from '../values.ts';
 import { type Functions, takes } from './signature.ts';
 
@@ -22,7 +22,7 @@ export const versionFunctions: Functions = {
     return new Map<string, Value>(Object.entries({ ...parts, Original: text }));
   }),
   semverCompare: takes(['string', 'string'], (constraints, text) => {
-    if (constraints.length > LONGEST) throw malformed('constraint');
+    checkLength(constraints, 'constraint');
     const version = parseVersion(text);
     const results = constraints.split('||').map((alternative) =>
       alternative
@@ -40,8 +40,14 @@ function malformed(what: string): Mistake {
   return new Mistake(`the ${what} is malformed. Write a version like v1.2.3.`);
 }
 
+function checkLength(text: string, what: string): void {
+  if (text.length > LONGEST)
+    throw new LimitExceeded(`the ${what} is longer than ${LONGEST} bytes.`);
+}
+
 function parseVersion(text: string, what = 'version'): Version {
-  const [, core, prerelease = '', metadata = ''] = VERSION.exec(text.slice(0, LONGEST)) ?? [];
+  checkLength(text, what);
+  const [, core, prerelease = '', metadata = ''] = VERSION.exec(text) ?? [];
   if (!core || (what === 'version' && /[xX*]/.test(core))) throw malformed(what);
   const numbers = core
     .replace(/[xX*].*/, '')

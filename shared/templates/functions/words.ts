@@ -15,8 +15,11 @@ function eachLetter(text: string, letters: RegExp, change: (letter: string) => s
   });
 }
 
-const upper = (text: string): string => eachLetter(text, /[a-z]+|\p{Ll}/gu, (l) => l.toUpperCase());
-const lower = (text: string): string => eachLetter(text, /[A-Z]+|\p{Lu}/gu, (l) => l.toLowerCase());
+// Runs are taken in pieces here and below, since millions of repeats overflow the stack.
+const upper = (text: string): string =>
+  eachLetter(text, /[a-z]{1,999}|\p{Ll}/gu, (l) => l.toUpperCase());
+const lower = (text: string): string =>
+  eachLetter(text, /[A-Z]{1,999}|\p{Lu}/gu, (l) => l.toLowerCase());
 
 const joinedBy = (sign: string): TemplateFunction =>
   onText((text) => lower(text.replace(WORD_START, sign).replace(/[\s_-]/g, sign)));
@@ -26,8 +29,8 @@ export const wordFunctions: Functions = {
   lower: onText(lower),
   title: onText((text) => text.replace(/(?<![\p{L}\p{Nd}_])\p{Ll}/gu, upper)),
   untitle: onText((text) => text.replace(/(?<!\S)\p{Lu}/gu, lower)),
-  nospace: onText((text) => text.replace(/\p{White_Space}+/gu, '')),
-  initials: onText((text) => text.replace(/(?<=\S)\S+|\s+/gu, '')),
+  nospace: onText((text) => text.replace(/\p{White_Space}{1,999}/gu, '')),
+  initials: onText((text) => text.replace(/(?<=\S)\S{1,999}|\s{1,999}/gu, '')),
   snakecase: joinedBy('_'),
   kebabcase: joinedBy('-'),
   camelcase: onText((text) =>
