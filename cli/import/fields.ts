@@ -44,9 +44,14 @@ export const LABEL_OF: ByField<string> = {
   cohort: LABEL.cohort,
 };
 
+/** Unicode sorts a run of accents in quadratic time, and no language has one this long. */
+export function normalized(text: string, form: 'NFC' | 'NFKC'): string {
+  return /[\p{M}\uff9e\uff9f]{32}/u.test(text) ? text : text.normalize(form);
+}
+
 /** Headings are compared without their case, spaces and punctuation. */
 export function headingKey(heading: string): string {
-  const text = heading.normalize('NFKC').toLowerCase().trim();
+  const text = normalized(heading, 'NFKC').toLowerCase().trim();
   return text.replace(/[^\p{L}\p{N}]/gu, '') || text;
 }
 

@@ -10,7 +10,7 @@ import {
   type Field,
 } from './fields.ts';
 import type { Row, Sheet } from './sheet.ts';
-import { SPREADSHEET_ERROR, tidy } from './values.ts';
+import { MAX_CELL_LENGTH, SPREADSHEET_ERROR, tidy } from './values.ts';
 import { columnLetters, quote } from './wording.ts';
 
 /** An empty row, and the fence around a table that was pasted from Markdown. */
@@ -81,12 +81,17 @@ function describeAbsence(field: Field, { mapped, fallbacks }: Rules): string | u
 /** The rows that describe a switch, with their cells tidied. */
 export function switchRows({ header, rows }: Sheet, findings: Findings): Row[] {
   const headings = header.cells.map(headingKey);
+  const namedWidth = headings.findLastIndex(Boolean) + 1;
   const comments: string[] = [];
   const found: Row[] = [];
   for (const { number, cells: written } of rows) {
     const cells = written.map(tidy);
     const [first = ''] = cells;
-    const repeatsHeader = headings.every((key, column) => key === headingKey(cells[column] ?? ''));
+    const repeatsHeader =
+      cells.length >= namedWidth &&
+      cells
+        .slice(0, headings.length)
+        .every((cell, column) => headingKey(cell) === headings[column]);
     if (repeatsHeader || NO_CONTENT.includes(cells.join(''))) continue;
     if (/^#(?!\d+$)/.test(first) && !SPREADSHEET_ERROR.test(first)) comments.push(String(number));
     else found.push({ number, cells });
@@ -123,7 +128,8 @@ export function swallowedRows(
     const [host = ''] = tidy(parts[address] ?? '')
       .replaceAll('"', '')
       .split('/');
-    return parts.length > 2 && (isIP(host) !== 0 || /^[\w-]+(\.[\w-]+)+$/.test(host));
+    if (parts.length <= 2 || host.length > MAX_CELL_LENGTH) return false;
+    return isIP(host) !== 0 || /^[\w-]+(\.[\w-]+)+$/.test(host);
   };
   return rows.flatMap(({ number, cells }) => {
     const column = cells.findIndex((cell) => cell.split('\n').slice(1).some(isSwitch));

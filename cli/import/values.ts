@@ -2,14 +2,14 @@ import anyAscii from 'any-ascii';
 import { isIP } from 'node:net';
 import { DNS_SUBDOMAIN, LABEL_VALUE } from '../../shared/labels/syntax.ts';
 import { deviceSpecSchema } from '../../shared/resources/cisco-device.ts';
-import type { Field } from './fields.ts';
+import { normalized, type Field } from './fields.ts';
 import { ungarbled } from './file.ts';
 import { quote } from './wording.ts';
 
 /** A cell's value, or the rest of a sentence that begins with the cell's text. */
 export type Reading = { readonly value: string } | { readonly problem: string };
 
-const MAX_CELL_LENGTH = 253;
+export const MAX_CELL_LENGTH = 253;
 /** Of a label value, and of a Node's name. */
 const MAX_NAME_LENGTH = 63;
 
@@ -24,13 +24,11 @@ const FORMATTED_NUMBER = /^(\d+([.,]\d+)?E[+-]\d+|\d[.,]\d+E\d+|\d+([.,]\d+)+)$/
 /** The cell as a person sees it. `="007"` and `'007` are how spreadsheets mark text. */
 export function tidy(cell: string): string {
   if (!cell) return cell;
-  const text = cell
+  const seen = cell
     .replace(COLOUR_CODE, '')
     .replace(INVISIBLE, '')
-    .replace(FULL_WIDTH, (character) => character.normalize('NFKC'))
-    .normalize()
-    .replace(/\s+/g, ' ')
-    .trim();
+    .replace(FULL_WIDTH, (character) => character.normalize('NFKC'));
+  const text = normalized(seen, 'NFC').replace(/\s+/g, ' ').trim();
   const marked = /^="([^"]*)"$/.exec(text) ?? /^'(.*)'$/.exec(text) ?? /^'(\d.*)$/.exec(text);
   return marked?.[1]?.trim() ?? text;
 }

@@ -64,10 +64,13 @@ async function lookUp(pod: Pod, source: Source, read: DataReader): Promise<strin
 const LONGEST_EXPANSION = 1024;
 
 function expand(value: string, variables: ReadonlyMap<string, string>): string {
+  let room = LONGEST_EXPANSION;
   return value
-    .replace(/\$\$|\$\((\w+)\)/g, (match, name: string | undefined) =>
-      name ? (variables.get(name) ?? match) : '$',
-    )
+    .replace(/\$\$|\$\((\w+)\)/g, (match, name: string | undefined) => {
+      const piece = (name ? (variables.get(name) ?? match) : '$').slice(0, room);
+      room -= piece.length;
+      return piece;
+    })
     .slice(0, LONGEST_EXPANSION);
 }
 

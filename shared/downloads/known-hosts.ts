@@ -16,9 +16,11 @@ export function trustedKeys(knownHosts: string, host: string, port: number): Hos
     if (!hosts || !type || !key || hosts.startsWith('#') || !covers(hosts, name)) return [];
     return [{ marker, type, key: Buffer.from(key, 'base64') }];
   });
-  const revoked = entries.filter(({ marker }) => marker === '@revoked');
+  const revoked = new Set(
+    entries.flatMap(({ marker, key }) => (marker === '@revoked' ? key.toString('hex') : [])),
+  );
   return entries
-    .filter(({ marker, key }) => !marker && !revoked.some((entry) => entry.key.equals(key)))
+    .filter(({ marker, key }) => !marker && !revoked.has(key.toString('hex')))
     .map(({ type, key }) => ({ type, key }));
 }
 
@@ -34,18 +36,16 @@ function covers(hosts: string, name: string): boolean {
   return matching.length > 0 && !matching.some((pattern) => pattern.startsWith('!'));
 }
 
-/** Tracks every position reached, since a regular expression with many stars can take for ever. */
+/** Goes back only to the last star, since a regular expression with many can take for ever. */
 function matchesWildcards(pattern: string, name: string): boolean {
-  let positions = [0];
-  for (const symbol of pattern) {
-    const [earliest] = positions;
-    if (earliest === undefined) return false;
-    positions =
-      symbol === '*'
-        ? Array.from({ length: name.length - earliest + 1 }, (_, offset) => earliest + offset)
-        : positions
-            .filter((at) => at < name.length && (symbol === '?' || symbol === name[at]))
-            .map((at) => at + 1);
+  let [symbol, at] = [0, 0];
+  let star: { readonly next: number; end: number } | undefined;
+  while (at < name.length || pattern[symbol] === '*') {
+    if (pattern[symbol] === '*') star = { next: ++symbol, end: at };
+    else if (pattern[symbol] === '?' || pattern[symbol] === name[at])
+      [symbol, at] = [symbol + 1, at + 1];
+    else if (star) [symbol, at] = [star.next, ++star.end];
+    else return false;
   }
-  return positions.includes(name.length);
+  return symbol === pattern.length;
 }
