@@ -1,5 +1,5 @@
 import { createReadStream, createWriteStream, existsSync, statSync } from 'node:fs';
-import { mkdir, readFile, realpath, rename, rm } from 'node:fs/promises';
+import { mkdir, realpath, rename, rm } from 'node:fs/promises';
 import { join, sep } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { extract } from 'tar';
@@ -10,6 +10,7 @@ import {
   MEDIA_TYPE,
   parseDocument,
   parseImageConfig,
+  readDocument,
   resolveBase,
   type Base,
   type Image,
@@ -37,15 +38,17 @@ export async function readArchive(file: string, dir: string, architecture: strin
     return path;
   };
 
+  const document = async (name: string): Promise<Buffer> =>
+    readDocument(createReadStream(await member(name)));
   if (existsSync(join(root, 'index.json'))) {
     const blob = (digest: string): Promise<string> => member(blobPath(digest));
-    const index = await readFile(await member('index.json'));
+    const index = await document('index.json');
     return resolveBase({ manifest: blob, blob }, index, architecture);
   }
-  const listing = await readFile(await member('manifest.json'));
+  const listing = await document('manifest.json');
   const [{ Config, Layers }] = parseDocument(dockerManifestSchema, listing, 'manifest.json');
   return {
-    config: parseImageConfig(await readFile(await member(Config))),
+    config: parseImageConfig(await document(Config)),
     layers: await Promise.all(Layers.map(async (name) => layerAt(await member(name)))),
   };
 }

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { readFile, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { parseJson } from '../../shared/validation/issues.ts';
@@ -14,6 +14,7 @@ export const MEDIA_TYPE = {
 } as const;
 
 const MOST_NESTED_INDEXES = 4;
+const MOST_DOCUMENT_MEBIBYTES = 4;
 
 const descriptorSchema = z.object({
   mediaType: z.string(),
@@ -93,6 +94,20 @@ export async function layerAt(path: string): Promise<Blob> {
   return { mediaType, digest: `sha256:${hash.digest('hex')}`, size, path };
 }
 
+/** Gathers a manifest, a configuration or a registry's answer, from a stream that may never end. */
+export async function readDocument(stream: AsyncIterable<Uint8Array> | null): Promise<Buffer> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of stream ?? []) {
+    if ((size += chunk.length) > MOST_DOCUMENT_MEBIBYTES * 2 ** 20)
+      throw new Error(
+        `it has a document of more than ${MOST_DOCUMENT_MEBIBYTES} MiB; check that it is an image`,
+      );
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
 export function parseDocument<T>(schema: z.ZodType<T>, content: Buffer, what: string): T {
   const { value, problem } = parseJson(schema, content.toString());
   if (problem !== undefined) throw new Error(`its ${what} is malformed (${problem})`);
@@ -108,7 +123,7 @@ function expectDigest(actual: string, { digest }: Descriptor): void {
 }
 
 async function readChecked(path: string, descriptor: Descriptor): Promise<Buffer> {
-  const content = await readFile(path);
+  const content = await readDocument(createReadStream(path));
   expectDigest(sha256Of(content), descriptor);
   return content;
 }

@@ -21,6 +21,8 @@ function tryParse(text: string): ImageReference | undefined {
   const registry = hasHost ? first : DEFAULT_REGISTRY;
   const path = hasHost ? rest : [first, ...rest];
   if (!HOST.test(registry) || !path.every((part) => PATH_PART.test(part))) return undefined;
+  // The pattern also lets through a port past 65535, and digits that are no address.
+  if (!URL.canParse(`https://${registry}`)) return undefined;
   if (registry === DEFAULT_REGISTRY && path.length === 1) path.unshift('library');
   const repository = path.join('/');
   // Knative's webhook refuses any other length.
@@ -37,6 +39,8 @@ export function isImageReference(text: string): boolean {
 export function parseImageReference(text: string): ImageReference {
   const reference = tryParse(text);
   if (reference) return reference;
+  if (text.length > LONGEST_REFERENCE)
+    throw new Error(`An image reference has at most ${LONGEST_REFERENCE} characters. Shorten it.`);
   throw new Error(
     `${JSON.stringify(text)} is no image reference. Write REGISTRY/NAME:TAG, with the name in lower case.`,
   );

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { parseJson } from '../../shared/validation/issues.ts';
+import { readDocument } from './oci.ts';
 import { DEFAULT_REGISTRY, type ImageReference } from './reference.ts';
 import { dockerConfigPath, storedLogin } from './registry-login.ts';
 
@@ -26,6 +27,17 @@ const errorsSchema = z.object({ errors: z.array(z.object({ message: z.string() }
 /** The error of fetch itself says only that it failed. */
 function socketErrorOf(error: unknown): NodeJS.ErrnoException | undefined {
   return (error as { cause?: NodeJS.ErrnoException } | undefined)?.cause;
+}
+
+/** Where a registry sends us for a token or an upload. */
+export function addressGiven(location: string | null | undefined, base: string): URL {
+  const url = URL.canParse(location ?? '', base) ? new URL(location ?? '', base) : undefined;
+  if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password) return url;
+  throw new Error('it refers to an address that is no plain HTTP or HTTPS URL; see its log');
+}
+
+async function textOf({ body }: Response): Promise<string> {
+  return (await readDocument(body)).toString();
 }
 
 /** Requests to one repository, which answer the registry's challenge to log in. */
@@ -100,7 +112,7 @@ export class RegistrySession {
     if (!/^bearer /i.test(challenge)) return login;
     const parameter = (name: string): string | undefined =>
       new RegExp(`\\b${name}="([^"]*)"`).exec(challenge)?.[1];
-    const url = new URL(parameter('realm') ?? '', this.#origin);
+    const url = addressGiven(parameter('realm'), this.#origin);
     if (url.protocol !== 'https:' && this.#origin.startsWith('https:'))
       throw new Error(`it asks for the login over plain HTTP, at ${url.host}; give that host TLS`);
     const service = parameter('service');
@@ -108,8 +120,11 @@ export class RegistrySession {
     url.searchParams.set('scope', `repository:${this.#reference.repository}:${this.#actions}`);
     const response = await this.#fetch(url, {}, login);
     if (!response.ok) throw await this.#refusal(response);
-    const { value } = parseJson(tokenSchema, await response.text());
-    return `Bearer ${value?.token ?? value?.access_token ?? ''}`;
+    const { value } = parseJson(tokenSchema, await textOf(response));
+    const token = value?.token ?? value?.access_token ?? '';
+    // The complaint of fetch would quote it.
+    if (/[^ -~]/.test(token)) throw new Error(`${url.host} gave a malformed token; see its log`);
+    return `Bearer ${token}`;
   }
 
   async #refusal(response: Response): Promise<Error> {
@@ -121,7 +136,7 @@ export class RegistrySession {
         `it answered ${status}; check the name, and log in with docker login ${registry} or another tool that writes ${path}`,
       );
     }
-    const [first] = parseJson(errorsSchema, await response.text()).value?.errors ?? [];
+    const [first] = parseJson(errorsSchema, await textOf(response)).value?.errors ?? [];
     const reason = first ? ` ${JSON.stringify(first.message.slice(0, 200))}` : '';
     const fix = status === 404 ? 'check the name and the tag' : 'try again, or see its log';
     return new Error(`it answered ${status}${reason}; ${fix}`);

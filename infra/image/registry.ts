@@ -1,10 +1,10 @@
 import { createWriteStream, openAsBlob } from 'node:fs';
-import { mkdir, readFile } from 'node:fs/promises';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { MEDIA_TYPE, resolveBase, sha256Of, type Base, type Image } from './oci.ts';
+import { MEDIA_TYPE, readDocument, resolveBase, sha256Of, type Base, type Image } from './oci.ts';
 import type { ImageReference } from './reference.ts';
-import { RegistrySession, type RegistryAccess } from './registry-session.ts';
+import { addressGiven, RegistrySession, type RegistryAccess } from './registry-session.ts';
 
 const MANIFEST_TYPES = [
   MEDIA_TYPE.index,
@@ -26,7 +26,8 @@ export async function pullBase(
     const headers = kind === 'manifests' ? { accept: MANIFEST_TYPES } : undefined;
     const { body } = await session.demand(`${kind}/${name}`, { headers });
     const path = join(dir, `${kind}-${name.replace(':', '-')}`);
-    await pipeline(body ?? [], createWriteStream(path));
+    if (kind === 'manifests') await writeFile(path, await readDocument(body));
+    else await pipeline(body ?? [], createWriteStream(path));
     return path;
   };
   const top = await readFile(
@@ -52,7 +53,7 @@ export async function pushImage(
   for (const { digest, path } of [...layers, config]) {
     if ((await session.request(`blobs/${digest}`, { method: 'HEAD' })).ok) continue;
     const opened = await session.demand('blobs/uploads/', { method: 'POST' });
-    const location = new URL(opened.headers.get('location') ?? '', opened.url);
+    const location = addressGiven(opened.headers.get('location'), opened.url);
     location.searchParams.set('digest', digest);
     const body = await openAsBlob(path, { type: 'application/octet-stream' });
     await session.demand(location, { method: 'PUT', body });

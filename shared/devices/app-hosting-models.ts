@@ -1,12 +1,11 @@
 import { z } from 'zod';
 import { printable } from './remote-text.ts';
+import { list } from './reply-list.ts';
 
 export const APP_CONFIG_PATH = '/restconf/data/Cisco-IOS-XE-app-hosting-cfg:app-hosting-cfg-data';
 export const APP_STATE_PATH = '/restconf/data/Cisco-IOS-XE-app-hosting-oper:app-hosting-oper-data';
 export const ARP_PATH = '/restconf/data/Cisco-IOS-XE-arp-oper:arp-data';
 
-// An empty list is left out of a reply.
-const list = <T>(entry: z.ZodType<T>): z.ZodType<T[]> => z.array(entry).default([]);
 const text = z.string().transform((value) => printable(value));
 const amount = z.union([z.string().regex(/^\d+$/).transform(Number), z.number().nonnegative()]);
 

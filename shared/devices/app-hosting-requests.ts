@@ -201,7 +201,7 @@ export async function callApp(
 function refusalIn(reply: unknown): string | undefined {
   const result = member(member(reply, 'output'), 'result');
   const refuses =
-    typeof result === 'string' && /^\s*%|(^|\s)(error|failed)\b(?![.-]\w)/im.test(result);
+    typeof result === 'string' && /^[ \t]*%|(^|\s)(error|failed)\b(?![.-]\w)/im.test(result);
   return refuses ? result : undefined;
 }
 

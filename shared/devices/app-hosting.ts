@@ -9,7 +9,7 @@ import {
   arpSchema,
 } from './app-hosting-models.ts';
 import { DeviceFault } from './fault.ts';
-import { member, type RestconfClient } from './restconf.ts';
+import { isEmptyObject, member, type RestconfClient } from './restconf.ts';
 
 type AppState = z.infer<typeof appStateSchema>;
 type ConfigEntry = NonNullable<z.infer<typeof appConfigSchema>['apps']>['app'][number];
@@ -112,12 +112,12 @@ async function leasedAddress(
 ): Promise<string | undefined> {
   const ports = entry['network-interfaces']?.['network-interface'] ?? [];
   const shown = ports.map((port) => port['ipv4-address']).find(isAssigned);
-  const macs = ports.flatMap((port) => port['mac-address']?.toLowerCase() ?? []);
+  const macs = new Set(ports.flatMap((port) => port['mac-address']?.toLowerCase() ?? []));
   const sought = entry.details?.state === 'RUNNING' && isPodApp({ id: entry.name });
-  if (shown || macs.length === 0 || !sought) return shown;
+  if (shown || macs.size === 0 || !sought) return shown;
   return (await read(client, ARP_PATH, arpSchema))['arp-vrf']
     .flatMap((vrf) => [...vrf['arp-oper'], ...vrf['arp-entry']])
-    .filter(({ hardware = '' }) => macs.includes(hardware.toLowerCase()))
+    .filter(({ hardware = '' }) => macs.has(hardware.toLowerCase()))
     .map(({ address }) => address)
     .find(isAssigned);
 }
@@ -143,7 +143,7 @@ function provenPod(
 async function read<T>(client: RestconfClient, path: string, schema: z.ZodType<T>): Promise<T> {
   const node = path.replace(/^.*:/, '');
   const reply = await client.get(path);
-  const isAbsent = reply === undefined || JSON.stringify(reply) === '{}';
+  const isAbsent = reply === undefined || (!Array.isArray(reply) && isEmptyObject(reply));
   const parsed = schema.safeParse(isAbsent ? {} : member(reply, node));
   if (parsed.success) return parsed.data;
   const where = [node, ...(parsed.error.issues[0]?.path ?? [])].map(String).join('/');

@@ -61,11 +61,11 @@ export class GnmiClient {
     );
     if (failure?.code === status.NOT_FOUND) return undefined;
     if (failure) throw callFault(this.#session.endpoint, failure);
-    const tree = (reply.notification ?? [])
+    const entries = (reply.notification ?? [])
       .flatMap(({ update = [] }) => update)
       .flatMap(({ val }) => (val ? [this.#parse(path, val.jsonIetfVal ?? val.jsonVal)] : []))
-      .reduce<Tree>((merged, part) => ({ ...merged, ...part }), {});
-    return Object.keys(tree).length > 0 ? tree : undefined;
+      .flatMap((part) => Object.entries(part));
+    return entries.length > 0 ? Object.fromEntries(entries) : undefined;
   }
 
   /** It may have applied even if this throws, so read before trying again. */

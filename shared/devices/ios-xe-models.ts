@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { printable } from './remote-text.ts';
+import { list } from './reply-list.ts';
 
 /** A subtree of an IOS-XE operational model. The reply is wrapped in the path's last node. */
 export interface Subtree<T> {
@@ -12,8 +13,6 @@ const subtree = <T>(path: string, schema: z.ZodType<T>): Subtree<T> => ({
   schema,
 });
 
-// An empty list is left out of a reply.
-const list = <T>(entry: z.ZodType<T>): z.ZodType<T[]> => z.array(entry).default([]);
 const text = z.string().transform((value) => printable(value));
 const withoutModule = text.transform((value) => value.slice(value.indexOf(':') + 1));
 const uint64 = z.union([z.string().regex(/^\d+$/).transform(Number), z.number().nonnegative()]);

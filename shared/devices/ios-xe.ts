@@ -9,7 +9,7 @@ import {
   type Subtree,
 } from './ios-xe-models.ts';
 import { quoted } from './remote-text.ts';
-import { member, type RestconfClient } from './restconf.ts';
+import { isEmptyObject, member, type RestconfClient } from './restconf.ts';
 import { versionInBanner } from './versions.ts';
 
 export interface Hardware {
@@ -88,7 +88,9 @@ export async function readFreeFlashBytes(client: RestconfClient): Promise<number
     .flatMap(({ name, 'total-size': total, 'used-size': used }) =>
       FLASH.test(name) && total !== undefined && used !== undefined ? [total - used] : [],
     );
-  return freeKib.length > 0 ? Math.max(0, Math.min(...freeKib)) * 1024 : undefined;
+  if (freeKib.length === 0) return undefined;
+  const least = freeKib.reduce((a, b) => Math.min(a, b));
+  return Math.max(0, least) * 1024;
 }
 
 /** Each version once. Where stack members disagree, the least advanced state counts. */
@@ -185,10 +187,6 @@ async function readIfSupported<T>(
     if (error instanceof DeviceFault && error.reason === 'Unsupported') return undefined;
     throw error;
   }
-}
-
-function isEmptyObject(value: unknown): boolean {
-  return typeof value === 'object' && value !== null && Object.keys(value).length === 0;
 }
 
 function sortedSet(names: string[] | undefined): string[] | undefined {

@@ -47,7 +47,8 @@ function isoTime(epochMs: number): string | undefined {
 
 /** From a count of nanoseconds since the epoch. */
 export function timeAt(tree: unknown, ...keys: string[]): string | undefined {
-  return isoTime(Math.round(Number(leafAt(tree, ...keys)) / 1e6));
+  const count = leafAt(tree, ...keys);
+  return typeof count === 'object' ? undefined : isoTime(Math.round(Number(count) / 1e6));
 }
 
 export async function readSystem(gnmi: GnmiClient): Promise<SystemState> {
@@ -94,23 +95,21 @@ export async function readHardware(
   prefers?: Preference,
 ): Promise<Chassis & { ports: Port[] }> {
   const components = await readComponents(gnmi);
+  // Of two with one name, the first counts.
+  const byName = new Map(components.toReversed().map((each) => [textAt(each, 'name'), each]));
   const ports = listAt(await gnmi.get('/interfaces'), 'interface')
     .filter((each) => textAt(each, 'state', 'type') === 'ethernetCsmacd')
     .slice(0, MAX_PORTS)
-    .map((each) => portOf(each, components));
+    .map((each) => portOf(each, byName));
   return { ...chassisAmong(components, prefers), ports };
 }
 
-function portOf(port: Tree, components: readonly Tree[]): Port {
+function portOf(port: Tree, components: ReadonlyMap<string | undefined, Tree>): Port {
   const [, amount, unit] =
     /^SPEED_(\d+)([MG])B$/.exec(textAt(port, 'ethernet', 'state', 'port-speed') ?? '') ?? [];
   const gbps = Number(amount) / (unit === 'M' ? 1000 : 1);
   const slot = textAt(port, 'state', 'transceiver');
-  const optics = leafAt(
-    components.find((each) => slot && textAt(each, 'name') === slot),
-    'transceiver',
-    'state',
-  );
+  const optics = leafAt(slot && components.get(slot), 'transceiver', 'state');
   return {
     name: textAt(port, 'name') ?? '',
     type: amount && `${gbps}g`,

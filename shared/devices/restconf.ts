@@ -11,6 +11,7 @@ import {
 import { type Endpoint, hostAndPort } from './endpoint.ts';
 import { DeviceFault } from './fault.ts';
 import { quoted } from './remote-text.ts';
+import { list } from './reply-list.ts';
 import { secureContextOf } from './tls.ts';
 
 export interface RestconfOptions {
@@ -30,7 +31,7 @@ interface Request {
 const MEDIA_TYPE = 'application/yang-data+json';
 
 const errorList = z.object({
-  error: z.array(z.object({ 'error-tag': z.string(), 'error-message': z.string().optional() })),
+  error: list(z.object({ 'error-tag': z.string(), 'error-message': z.string().optional() })),
 });
 
 /** RESTCONF over one kept-alive connection. Paths are whole: `/restconf/data/...`. */
@@ -114,6 +115,11 @@ export class RestconfClient {
         this.#provenSockets.add(response.socket);
         resolve(response);
       });
+      // After a 101, Node reports neither a response nor an error.
+      outgoing.on('upgrade', (_response, socket) => {
+        socket.destroy();
+        reject(this.#refusal(`${this.peer} answered ${method} ${path} with 101`, 101, undefined));
+      });
       outgoing.on('error', (error) => {
         // The switch may close an idle connection just as we use it again.
         const stale = !answered && outgoing.socket && this.#provenSockets.has(outgoing.socket);
@@ -175,6 +181,10 @@ export class RestconfClient {
 export function member(reply: unknown, name: string): unknown {
   if (typeof reply !== 'object' || reply === null) return undefined;
   return Object.entries(reply).find(([key]) => key === name || key.endsWith(`:${name}`))?.[1];
+}
+
+export function isEmptyObject(value: unknown): boolean {
+  return typeof value === 'object' && value !== null && Object.keys(value).length === 0;
 }
 
 function parseJson(text: string): unknown {

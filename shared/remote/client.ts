@@ -90,6 +90,11 @@ function send(
       headers: { ...headers, 'user-agent': 'switchyard' },
       signal,
     });
+    // After a 101, Node reports neither a response nor an error.
+    request.on('upgrade', (response, socket) => {
+      socket.destroy();
+      resolve(response);
+    });
     request.on('response', resolve).on('error', (error) => {
       const { cause, step } = diagnose(error);
       reject(error instanceof Failure ? error : new Failure(`at ${url.host}, ${cause}. ${step}`));
