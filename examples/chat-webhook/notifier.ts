@@ -1,6 +1,5 @@
 import { HTTP } from 'cloudevents';
 import { createServer, type IncomingMessage, type Server } from 'node:http';
-import { text } from 'node:stream/consumers';
 import { parseFact, type FactEvent } from 'switchyard/events';
 
 const REMEMBERED_IDS = 10_000;
@@ -27,10 +26,18 @@ function asPlainText(line: string): string {
     .replaceAll('@', '@\u200b');
 }
 
-async function readFact(request: IncomingMessage): Promise<FactEvent | undefined> {
-  if (Number(request.headers['content-length'] ?? 0) > MAX_EVENT_BYTES)
-    throw new Error('The event is too large.');
-  const event = HTTP.toEvent({ headers: request.headers, body: await text(request) });
+/** Undefined past the limit. A chunked request announces no length, so the bytes are counted. */
+async function readBody(request: IncomingMessage): Promise<string | undefined> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of request as AsyncIterable<Buffer>) {
+    if ((size += chunk.length) <= MAX_EVENT_BYTES) chunks.push(chunk);
+  }
+  return size > MAX_EVENT_BYTES ? undefined : Buffer.concat(chunks).toString();
+}
+
+function factIn({ headers }: IncomingMessage, body: string): FactEvent | undefined {
+  const event = HTTP.toEvent({ headers, body });
   if (Array.isArray(event)) throw new Error('Send one event in each request.');
   return parseFact(event);
 }
@@ -65,25 +72,27 @@ export function notifier(webhookUrl: string): Server {
     }
   }
 
-  /** 503 is retried, and 400 is not. */
-  async function statusFor(request: IncomingMessage): Promise<number> {
+  /** 503 is retried, and 400 and 413 are not. */
+  async function answerTo(request: IncomingMessage): Promise<[status: number, text?: string]> {
     let fact;
     try {
-      fact = await readFact(request);
+      const body = await readBody(request);
+      if (body === undefined) return [413, `An event may hold at most ${MAX_EVENT_BYTES} bytes.`];
+      fact = factIn(request, body);
     } catch {
-      return 400;
+      return [400, 'Send one well-formed CloudEvent.'];
     }
     const line = lineFor(fact);
     try {
       if (fact && line) await postOnce(fact.id, line);
-      return 204;
+      return [204];
     } catch (error) {
       console.error(`Could not post ${fact?.id ?? ''}: ${(error as Error).message}`);
-      return 503;
+      return [503, 'The chat did not take the message.'];
     }
   }
 
   return createServer((request, response) => {
-    void statusFor(request).then((status) => response.writeHead(status).end());
+    void answerTo(request).then(([status, text]) => response.writeHead(status).end(text));
   });
 }

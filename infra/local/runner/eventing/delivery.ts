@@ -25,9 +25,12 @@ export function effectiveDelivery(trigger?: DeliverySpec, broker = BROKER_DEFAUL
 export function scheduleOf(delivery: DeliverySpec): Schedule {
   const { retry = 0, backoffPolicy, backoffDelay, timeout } = delivery;
   if (backoffPolicy && !['linear', 'exponential'].includes(backoffPolicy)) {
-    const message = `backoffPolicy is "${backoffPolicy}". Use linear or exponential.`;
+    const message = `backoffPolicy is ${quoted(backoffPolicy)}. Use linear or exponential.`;
     throw new Problem('InvalidDelivery', message);
   }
+  // The lab's CRDs check no field, and a count that is no number would never be reached.
+  if (!Number.isInteger(retry) || retry < 0)
+    throw new Problem('InvalidDelivery', 'retry must be a whole number, without quotes.');
   const delayMs = backoffPolicy && backoffDelay ? durationMs(backoffDelay) : 0;
   return {
     retries: retry,
@@ -40,11 +43,16 @@ export function isRetryable(status: number): boolean {
   return status >= 500 || [404, 408, 409, 429].includes(status);
 }
 
-function durationMs(duration: string): number {
-  const parts = DURATION.exec(duration);
-  if (!parts) {
-    const message = `"${duration}" is not an ISO 8601 duration. Write it like PT0.2S.`;
-    throw new Problem('InvalidDelivery', message);
-  }
-  return UNITS_MS.reduce((sum, unitMs, index) => sum + unitMs * Number(parts[index + 1] ?? 0), 0);
+function quoted(value: unknown): string {
+  return typeof value === 'string' ? `"${value}"` : `<${typeof value}>`;
+}
+
+function durationMs(duration: unknown): number {
+  const parts = typeof duration === 'string' && DURATION.exec(duration);
+  const ms = parts
+    ? UNITS_MS.reduce((sum, unitMs, index) => sum + unitMs * Number(parts[index + 1] ?? 0), 0)
+    : NaN;
+  if (Number.isFinite(ms)) return ms;
+  const message = `${quoted(duration)} is not an ISO 8601 duration. Write it like PT0.2S.`;
+  throw new Problem('InvalidDelivery', message);
 }

@@ -69,8 +69,16 @@ function parseStructured(body: Buffer): Event {
   if (typeof base64 === 'string') return { attributes, data: Buffer.from(base64, 'base64') };
   if (data === undefined) return { attributes, data: Buffer.alloc(0) };
   if (!attributes.datacontenttype) attributes.datacontenttype = 'application/json';
-  const text = typeof data === 'string' && !isJson(attributes) ? data : JSON.stringify(data);
+  const text = typeof data === 'string' && !isJson(attributes) ? data : jsonOf(data);
   return { attributes, data: Buffer.from(text) };
+}
+
+function jsonOf(data: unknown): string {
+  try {
+    return JSON.stringify(data);
+  } catch {
+    throw new Refusal(400, 'The data nests too deep to be written out. Send it as data_base64.');
+  }
 }
 
 function parseObject(body: Buffer): Record<string, unknown> {

@@ -59,6 +59,11 @@ export class Sender {
         signal,
       });
       outgoing.on('response', (response) => void judge(response).then(resolve, broken));
+      // After a 101, Node reports neither a response nor an error.
+      outgoing.on('upgrade', (_response, socket) => {
+        socket.destroy();
+        resolve({ ok: false, status: 101, cause: 'HTTP 101', body: Buffer.alloc(0) });
+      });
       outgoing.on('error', broken).end(event.data);
       if (timeoutMs) {
         timer = setTimeout(() => {

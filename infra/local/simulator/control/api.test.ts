@@ -24,7 +24,7 @@ test.each([
   ],
   ['PUT', '/devices/sw0/faults', '["install-error:NOPE:late"]', 400, /Unknown fault/],
   ['PUT', '/devices/sw0/faults', '[offline', 400, /not a JSON list.*never-returns/],
-  ['PUT', '/devices/sw0/faults', ' '.repeat(70_000), 413, /too large/],
+  ['PUT', '/devices/sw0/faults', ' '.repeat(70_000), 413, /at most 65536 bytes/],
   ['PUT', '/devices/sw0/timings', '{"rebootMs":-1}', 400, /at rebootMs/],
   ['PUT', '/timings', '{"reboot":1}', 400, /rebootMs/],
   ['PUT', '/images/faults', '["toString"]', 400, /truncate, stall/],

@@ -5,6 +5,7 @@ import { isNode, type Node } from '../gnmi/tree.ts';
 import { nameImage, type Image, type ImageName } from '../images/catalog.ts';
 import { MAX_IMAGE_BYTES, MIN_IMAGE_BYTES } from '../images/format.ts';
 import { IMAGE_FAULTS, isImageFault, type ImageFault } from '../images/server.ts';
+import { MAX_DEPTH, parseJson } from '../json.ts';
 import type { Dhcp } from '../provisioning/dhcp.ts';
 import { isOnLoopback } from '../provisioning/script.ts';
 import { isFault, KNOWN_FAULTS } from '../switch/faults.ts';
@@ -32,6 +33,8 @@ export interface Controls {
   setTimings(timings: Partial<Timings>): Promise<Timings>;
 }
 
+const MAX_BODY_BYTES = 64 * 1024;
+
 class RequestError extends Error {
   readonly status: number;
 
@@ -50,7 +53,7 @@ export function createControlApi(controls: Controls): Express {
 
   const app = express();
   // Any content type, so that a bare `curl -d` works.
-  app.use(express.text({ type: () => true, limit: '64kb' }));
+  app.use(express.text({ type: () => true, limit: MAX_BODY_BYTES }));
   app.get('/devices', (_request, response) => {
     response.json([...controls.switches.values()].map(summarize));
   });
@@ -76,7 +79,9 @@ export function createControlApi(controls: Controls): Express {
   app.put('/devices/:name/configuration', (request, response) => {
     const device = find(request.params.name);
     const tree = parseJson(request.body);
-    const flaw = isNode(tree) ? flawIn(tree) : 'The body is not a JSON object';
+    const flaw = isNode(tree)
+      ? flawIn(tree)
+      : `The body is not a JSON object of at most ${MAX_DEPTH} levels`;
     if (flaw) throw new RequestError(400, `${flaw}. Send what GET gives, with your edits.`);
     device.record.configuration = tree as Node;
     device.saveConfig();
@@ -144,14 +149,6 @@ function parseTimings(body: unknown): Partial<Timings> {
   );
 }
 
-function parseJson(body: unknown): unknown {
-  try {
-    return JSON.parse(String(body));
-  } catch {
-    return undefined;
-  }
-}
-
 const reportError: ErrorRequestHandler = (
   error: Error & { status?: number },
   _request,
@@ -159,5 +156,7 @@ const reportError: ErrorRequestHandler = (
   next,
 ) => {
   if (response.headersSent) next(error);
+  else if (error.status === 413)
+    response.status(413).json({ error: `A body may hold at most ${MAX_BODY_BYTES} bytes.` });
   else response.status(error.status ?? 500).json({ error: error.message });
 };

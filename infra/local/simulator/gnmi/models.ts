@@ -1,7 +1,7 @@
 import { onSwitchClock } from '../restconf/observations.ts';
 import type { SimulatedSwitch } from '../switch/switch.ts';
 import { shortVersion } from '../switch/versions.ts';
-import { isNode, listIn, type Node } from './tree.ts';
+import { isNode, listIn, textOf, type Node } from './tree.ts';
 
 const ETHERNET = 'iana-if-type:ethernetCsmacd';
 const LOOPBACK = 'iana-if-type:softwareLoopback';
@@ -44,14 +44,15 @@ export function flawIn(root: Node): string | undefined {
   const unknown = all.find(
     (each) =>
       !PORTS.some(({ name }) => name === each.name) &&
-      !(/^Loopback\d+$/.test(String(each.name)) && configOf(each).type === LOOPBACK),
+      !(/^Loopback\d+$/.test(textOf(each.name)) && configOf(each).type === LOOPBACK),
   );
-  if (unknown) return `Invalid interface name ${String(unknown.name)}`;
+  if (unknown) return `Invalid interface name ${textOf(unknown.name)}`;
   const addresses = all
     .flatMap((each) => listIn(each, 'subinterfaces', 'subinterface'))
     .flatMap((each) => listIn(each, 'ipv4', 'addresses', 'address'))
-    .map(({ ip }) => String(ip));
-  const twice = addresses.find((ip, index) => addresses.indexOf(ip) < index);
+    .map(({ ip }) => textOf(ip))
+    .sort();
+  const twice = addresses.find((ip, index) => addresses[index + 1] === ip);
   if (twice) return `${twice} is assigned to another interface`;
   const stray = neighborsOf(root).find(
     ({ protocol: { bgp } }) => !isNode(bgp) || !isNode(bgp.global),

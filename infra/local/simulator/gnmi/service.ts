@@ -1,9 +1,10 @@
 import { status, type UntypedServiceImplementation } from '@grpc/grpc-js';
 import { unary, type Outcome } from '../gnoi/unary.ts';
 import type { Admit } from '../gnoi/os-service.ts';
+import { fitsDepth, MAX_DEPTH, parseJson } from '../json.ts';
 import type { SimulatedSwitch } from '../switch/switch.ts';
 import { configurationOf, everythingOf, flawIn } from './models.ts';
-import { find, isNode, merge, remove, type Element, type Node } from './tree.ts';
+import { find, isNode, merge, remove, type Element } from './tree.ts';
 
 interface Path {
   origin: string;
@@ -11,7 +12,7 @@ interface Path {
 }
 
 interface Update {
-  path: Path;
+  path: Path | null;
   val: { json_ietf_val?: Buffer } | null;
 }
 
@@ -42,9 +43,14 @@ const UNSUPPORTED = {
   details: 'The path or encoding is not supported',
 };
 
-const whole = (prefix: Path | null, path: Path): Element[] => [
+const TOO_DEEP = {
+  code: status.INVALID_ARGUMENT,
+  details: `The configuration may nest at most ${MAX_DEPTH} deep`,
+};
+
+const whole = (prefix: Path | null, path: Path | null): Element[] => [
   ...(prefix?.elem ?? []),
-  ...path.elem,
+  ...(path?.elem ?? []),
 ];
 
 export function createGnmiService(admit: Admit): UntypedServiceImplementation {
@@ -73,31 +79,27 @@ function get(device: SimulatedSwitch, { prefix, path: paths, encoding }: GetRequ
   return { reply: { notification: [{ update }] } };
 }
 
-function leavesOf({ val }: Update): Node | undefined {
-  try {
-    const value: unknown = JSON.parse(String(val?.json_ietf_val));
-    return isNode(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 function set(device: SimulatedSwitch, request: SetRequest): Outcome {
   const { prefix } = request;
   const changes = [...request.replace, ...request.update];
   const paths = [...request.delete, ...changes.map(({ path }) => path)];
   if (paths.some((path) => !SETTABLE.includes(whole(prefix, path)[0]?.name ?? '')))
     return UNSUPPORTED;
+  if (paths.some((path) => whole(prefix, path).length > MAX_DEPTH)) return TOO_DEEP;
   if (device.has('set-refused')) return { code: status.ABORTED, details: 'The change was refused' };
 
   const root = configurationOf(device);
   for (const path of [...request.delete, ...request.replace.map((each) => each.path)])
     remove(root, whole(prefix, path));
   for (const change of changes) {
-    const leaves = leavesOf(change);
-    if (!leaves) return { code: status.INVALID_ARGUMENT, details: 'A value must be a JSON object' };
+    const leaves = parseJson(change.val?.json_ietf_val);
+    if (!isNode(leaves)) {
+      const details = `A value must be a JSON object of at most ${MAX_DEPTH} levels`;
+      return { code: status.INVALID_ARGUMENT, details };
+    }
     merge(root, whole(prefix, change.path), leaves);
   }
+  if (!fitsDepth(root, MAX_DEPTH)) return TOO_DEEP;
   const flaw = flawIn(root);
   if (flaw) return { code: status.INVALID_ARGUMENT, details: flaw };
   device.configure(device.has('set-ignored') ? configurationOf(device) : root);

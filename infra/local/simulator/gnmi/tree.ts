@@ -11,11 +11,16 @@ export function isNode(value: unknown): value is Node {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-const bare = (name: unknown): string => String(name).replace(/^[\w-]+:(?=[A-Za-z])/, '');
+/** An object with a key named toString cannot be given to String. */
+export function textOf(leaf: unknown): string {
+  return typeof leaf === 'string' ? leaf : JSON.stringify(leaf ?? null);
+}
+
+const bare = (name: unknown): string => textOf(name).replace(/^[\w-]+:(?=[A-Za-z])/, '');
 
 function entriesOf(parent: Node, name: string): Node[] {
   const list = parent[name];
-  return Array.isArray(list) ? (list as Node[]) : [];
+  return Array.isArray(list) ? list.filter(isNode) : [];
 }
 
 const hasKeys = ({ key = {} }: Element): boolean => Object.keys(key).length > 0;
@@ -76,5 +81,5 @@ export function listIn(root: unknown, ...names: string[]): Node[] {
       root,
       names.map((name) => ({ name })),
     );
-  return Array.isArray(list) ? (list as Node[]) : [];
+  return Array.isArray(list) ? list.filter(isNode) : [];
 }

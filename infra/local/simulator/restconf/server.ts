@@ -1,7 +1,7 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import { createServer, type Server } from 'node:https';
 import { unescape } from 'node:querystring';
-import { text } from 'node:stream/consumers';
+import { parseJson } from '../json.ts';
 import type { SharedServer } from '../network/switch-ports.ts';
 import type { Identity, KeyPair } from '../storage/identity.ts';
 import { refuseLogin, type Login } from '../switch/login.ts';
@@ -12,19 +12,21 @@ import { route } from './routes.ts';
 
 // Longer than any probe interval, so that a fleet at rest costs no handshakes.
 const KEEP_ALIVE_MS = 180_000;
+const MAX_BODY_BYTES = 64 * 1024;
+const TOO_BIG = errorReply(413, 'too-big', `A body may hold at most ${MAX_BODY_BYTES} bytes`);
 
 /** One HTTPS server for the fleet, and a second for switches with an untrusted certificate. */
 export function createRestconfServer(
   identity: Identity,
   switchAt: (port: number) => SimulatedSwitch | undefined,
 ): SharedServer {
-  const respond = (request: IncomingMessage, response: ServerResponse, sent: string): void => {
+  const respond = (request: IncomingMessage, response: ServerResponse, sent?: string): void => {
     const device = switchAt(request.socket.localPort ?? 0);
     if (!device) {
       response.destroy();
       return;
     }
-    const reply = answer(device, identity, request, parseJson(sent));
+    const reply = sent === undefined ? TOO_BIG : answer(device, identity, request, parseJson(sent));
     if (reply === SILENCE) return;
     const { status, body } = reply;
     response.statusCode = status;
@@ -34,7 +36,7 @@ export function createRestconfServer(
     response.end(body && JSON.stringify(body));
   };
   const handle: RequestListener = (request, response) => {
-    text(request).then(
+    bodyOf(request).then(
       (sent) => respond(request, response, sent),
       () => response.destroy(),
     );
@@ -67,12 +69,14 @@ function answer(
   return route(device, request.method ?? '', unescape(path), body);
 }
 
-function parseJson(sent: string): unknown {
-  try {
-    return sent ? JSON.parse(sent) : undefined;
-  } catch {
-    return undefined;
+/** Undefined past the limit. The rest is read all the same, so that the answer gets through. */
+async function bodyOf(request: IncomingMessage): Promise<string | undefined> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of request as AsyncIterable<Buffer>) {
+    if ((size += chunk.length) <= MAX_BODY_BYTES) chunks.push(chunk);
   }
+  return size > MAX_BODY_BYTES ? undefined : Buffer.concat(chunks).toString();
 }
 
 function basicLogin(request: IncomingMessage): Login {
