@@ -49,7 +49,7 @@ describe('YAML', () => {
       if (values.length === 1) expect(values[0]).toEqual(parseYaml(text, options));
       return values;
     };
-    return fuzz(mutated(YAML), agrees, { runs: 300, throws: [YamlError, YamlTooLarge] });
+    return fuzz(mutated(YAML), agrees, { throws: [YamlError, YamlTooLarge] });
   });
 
   test('it has limits on depth, documents and aliases', async () => {

@@ -146,6 +146,12 @@ describe.each([
   );
 });
 
+test('a function serves its health and metrics, and says what else it takes', () => {
+  const methods = fc.constantFrom('GET', 'GET', 'PUT', 'DELETE');
+  const calls = fc.record({ method: methods, path: mutated('/healthz', '/metrics') });
+  return fuzz(calls, async (call) => isAccepted(await send(functionPort, call)), { runs: 60 });
+});
+
 test('a dead letter under any name leaves a record that can be read', () =>
   fuzz(
     fc.tuple(

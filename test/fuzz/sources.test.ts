@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { readArchive } from '../../infra/image/archive.ts';
 import { sha256Of } from '../../infra/image/oci.ts';
+import { storedLogin } from '../../infra/image/registry-login.ts';
 import { pullBase } from '../../infra/image/registry.ts';
 import { tarOf } from '../../infra/image/tar.ts';
 import { ApiError } from '../../shared/kube/errors.ts';
@@ -178,6 +179,21 @@ describe('a base image', () => {
       return readArchive(file, freshPath(), 'amd64');
     };
     return fuzz(listings, read, { runs: 40, throws: [Error] });
+  });
+
+  test("Docker's logins are read, or refused without being quoted", () => {
+    const DOCKER_CONFIG = mkdtempSync(join(folder, 'docker-'));
+    const read = (text: string) => {
+      writeFileSync(join(DOCKER_CONFIG, 'config.json'), text);
+      try {
+        return storedLogin(HOST, { DOCKER_CONFIG });
+      } catch (error) {
+        expect(String(error)).not.toContain('hunter2');
+        throw error;
+      }
+    };
+    const configs = mutatedJson({ auths: { [HOST]: { auth: 'hunter2' } } });
+    return fuzz(configs, read, { runs: 60, throws: [Error] });
   });
 
   test('a token or a realm that cannot be used is named, and not quoted', async () => {

@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { createServer, type RequestOptions } from 'node:http';
 import { Agent, request } from 'node:https';
 import { join } from 'node:path';
+import type { Writable } from 'node:stream';
 import { connect } from 'node:tls';
 import { promisify } from 'node:util';
 import { Fixture, PROTO_DIR } from '../../infra/local/simulator/testing/fixture.ts';
@@ -227,8 +228,8 @@ describe('RESTCONF replies', () => {
     expectLimit(16 * MIB, (size) => ((reply = { body: '1'.padEnd(size) }), impostor.get('/a'))));
 
   test('a long list of bad entries names the first', async () => {
-    reply = { body: `{"interfaces":{"interface":[${'1,'.repeat(200_000)}1]}}` };
-    await expect(iosXe.readNetwork(impostor)).rejects.toThrow('malformed interfaces/interface/0');
+    reply = { body: `{"q-filesystem":[{"partitions":[${'1,'.repeat(200_000)}1]}]}` };
+    await expect(iosXe.readFreeFlashBytes(impostor)).rejects.toThrow('q-filesystem/0/partitions/0');
   });
 
   test('a deep reply is a fault', async () => {
@@ -250,6 +251,13 @@ for (const { path } of [Get!, Verify!]) {
     respond(null, message);
   grpc.register(path, answer as never, same, same, 'unary');
 }
+grpc.register(
+  Install!.path,
+  (call: Writable) => call.write(message, () => call.end()),
+  same,
+  same,
+  'bidi',
+);
 const grpcPort = await promisify(grpc.bindAsync.bind(grpc))(
   `${LOOPBACK}:0`,
   ServerCredentials.createInsecure(),
@@ -257,6 +265,7 @@ const grpcPort = await promisify(grpc.bindAsync.bind(grpc))(
 
 describe('gRPC replies', () => {
   const gnmi = new GnmiClient({ ...endpoint, port: grpcPort });
+  const os = new OsClient({ ...endpoint, port: grpcPort });
   afterAll(() => gnmi.close());
   const holding = (json: string) =>
     Get!.responseSerialize({
@@ -286,10 +295,27 @@ describe('gRPC replies', () => {
     expect((await openconfig.readSystem(gnmi)).bootTime).toBeUndefined();
   });
 
+  test('Install gives a version, or a fault', () => {
+    const samples = [
+      { validated: { version: '17.15.04' } },
+      { installError: { type: 2, detail: 'a' } },
+      { transferReady: {} },
+    ];
+    const install = (sent: Buffer) => {
+      message = sent;
+      return os.install({
+        ...{ version: '17.15.04', sha256: '', signal: new AbortController().signal },
+        openImage: () => Promise.reject(new Error('There is none.')),
+      });
+    };
+    const messages = samples.map(Install!.responseSerialize);
+    const replies = fc.oneof(fc.constantFrom(...messages), mutatedBytes(...messages));
+    return fuzz(replies, install, { runs: 30, throws: [DeviceFault] });
+  });
+
   test('Verify is read, or is a fault', () => {
     const verifyStandby = { verifyResponse: { version: '17.15.04' } };
     const replies = mutatedBytes(Verify!.responseSerialize({ version: '17.15.04', verifyStandby }));
-    const os = new OsClient({ ...endpoint, port: grpcPort });
     return fuzz(replies, (sent) => ((message = sent), os.verify()), {
       runs: 30,
       throws: [DeviceFault],

@@ -2,6 +2,7 @@ import { Command, InvalidArgumentError } from 'commander';
 import fc from 'fast-check';
 import { isIP } from 'node:net';
 import { withFlagsAfterCommand } from '../../cli/arguments.ts';
+import { complete } from '../../cli/completion/complete.ts';
 import { addColumn, addLabel, namespaceName, username } from '../../cli/import/flags.ts';
 import { duration, moment, reasonText, wholeNumberBetween } from '../../cli/options.ts';
 import { dnsName, httpsUrl, labelList } from '../../cli/sites/flags.ts';
@@ -63,11 +64,21 @@ describe('flags', () => {
     await expectLimit(253, (length) => username(a(length)));
   });
 
+  const program = new Command();
+  program.command('campaign').command('status').argument('<name>').option('-n <namespace>');
+  const word = fc.constantFrom('campaign', 'status', '-n', '-A', '--context=x', '--', '');
+  const lines = fc.array(fc.oneof({ weight: 5, arbitrary: word }, noise), { maxLength: 5 });
+
+  test('completion offers nothing that a shell would act on', () =>
+    fuzz(fc.tuple(lines, noise), async ([words, name]) => {
+      const line = ['campaign', 'status', ...words];
+      const offers = await complete(program, line, () => Promise.resolve(['a', name]));
+      expect(offers.join('')).not.toMatch(/[^!-~]|["'`$;&|<>()*?\\]/);
+      return offers.length > 0;
+    }));
+
   test('moving them behind the command loses no word', () => {
-    const program = new Command();
-    program.command('campaign').command('status');
-    const word = fc.constantFrom('campaign', 'status', '-n', '-A', '--context=x', '--', '');
-    return fuzz(fc.array(fc.oneof({ weight: 5, arbitrary: word }, noise)), (words) => {
+    return fuzz(lines, (words) => {
       const moved = withFlagsAfterCommand(program, words);
       expect(moved.toSorted()).toEqual(words.toSorted());
       return moved.some((each, index) => each !== words[index]);
