@@ -1,4 +1,9 @@
-import express, { type Express, type RequestHandler, type Response } from 'express';
+import express, {
+  type ErrorRequestHandler,
+  type Express,
+  type RequestHandler,
+  type Response,
+} from 'express';
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -79,6 +84,7 @@ function pageApp(feed: Feed): Express {
       })
       .use(express.static(join(PACKAGE_ROOT, PAGE_FOLDER), { cacheControl: false }))
       .use((_request, response) => refuse(response, 404, 'There is no such page. Open /.'))
+      .use(refuseUnmet)
   );
 }
 
@@ -90,6 +96,18 @@ const guard: RequestHandler = ({ headers, method }, response, next) => {
   else if (method !== 'GET' && method !== 'HEAD')
     refuse(response.set('allow', 'GET, HEAD'), 405, 'The dashboard is read-only.');
   else next();
+};
+
+/** Express would print a stack in the user's terminal for a range or a condition that is not met. */
+const refuseUnmet: ErrorRequestHandler = (
+  error: Error & { status?: number },
+  _request,
+  response,
+  next,
+) => {
+  const { status = 500, message } = error;
+  if (status >= 500 || response.headersSent) next(error);
+  else refuse(response, status, `${message}. Ask for the whole file.`);
 };
 
 function refuse(response: Response, status: number, text: string): void {

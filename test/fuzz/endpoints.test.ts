@@ -282,5 +282,10 @@ describe('the dashboard', () => {
     return fuzz(calls, ask, { runs: 100 });
   });
 
+  test('refuses a range past the end of a file in plain words', async () => {
+    const answer = await send(port, { method: 'GET', headers: { range: 'bytes=99999999-' } });
+    expect(answer).toEqual({ status: 416, text: expect.stringMatching(/^Range.*whole file/) });
+  });
+
   test('outlasts malformed HTTP', () => fuzzFraming(port, good));
 });
