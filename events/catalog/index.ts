@@ -1,5 +1,5 @@
 /** What a subscriber written in TypeScript imports. Nothing here needs a cluster. */
-import { z } from 'zod';
+import * as z from 'zod';
 import {
   attributesSchema,
   factAttributesSchema,

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { hasTaint, nodeNameOf } from '../../shared/fleet/binding.ts';
 import { isReflected, nodeDigestOf } from '../../shared/fleet/node-inputs.ts';
 import type { Node, Taint } from '../../shared/kube/kinds.ts';

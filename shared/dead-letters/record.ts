@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ConfigMap } from '../kube/kinds.ts';
 import type { ObjectKey } from '../kube/objects.ts';
 import type { Settings } from '../runtime/settings.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /**
  * A list in a RESTCONF reply, which leaves an empty one out. Reading stops at the first bad entry,

@@ -1,7 +1,7 @@
 import http from 'node:http';
 import https from 'node:https';
 import type { Socket } from 'node:net';
-import { z } from 'zod';
+import * as z from 'zod';
 import {
   connectionFault,
   loginFault,

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { findCondition, type Cause } from '../conditions/conditions.ts';
 import { shortDigestOf } from '../hashing/digest.ts';
 import type { Lease, Node } from '../kube/kinds.ts';

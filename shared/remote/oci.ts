@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Connection, get, nextUrl, readBody, type Reply } from './client.ts';
 import { bearer } from './credentials.ts';
 import { Failure } from './error.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { between, labelKey, time } from './fields.ts';
 import { LABEL } from './names.ts';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { between, dnsLabel, revisit, time, withRules } from './fields.ts';
 
 export const drainLimitsSchema = withRules(

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { SLOTS } from './upgrade-fields.ts';
 
 export const LEDGER_KEY = 'ledger.json';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { selectorKeys } from '../labels/selector.ts';
 import { between, dnsLabel, labelKey, labelSelector, objectName } from './fields.ts';
 import { isProtectedKey, isTopologyKey, LABEL } from './names.ts';

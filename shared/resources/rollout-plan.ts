@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { requiredNetworkSchema } from './checks.ts';
 import { drainLimitsSchema } from './drain.ts';
 import {

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { hash, objectName, time, username, withRules } from './fields.ts';
 
 const signed = { requestedBy: username, requestedAt: time };

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { namespaced } from '../kube/kinds.ts';
 import type { KubeObject } from '../kube/objects.ts';
 import { facts, hash, podIdentity, stringMap } from './fields.ts';

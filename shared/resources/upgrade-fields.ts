@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { checksSchema } from './checks.ts';
 import { between, dnsLabel, hash, objectName, stringMap, time, withRules } from './fields.ts';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { KubeObject } from '../kube/objects.ts';
 import { checkResultsSchema, requiredNetworkSchema } from './checks.ts';
 import { drainLimitsSchema, managerDrainSchema, workerDrainSchema } from './drain.ts';

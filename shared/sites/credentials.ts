@@ -1,5 +1,5 @@
 import { stringify } from 'yaml';
-import { z } from 'zod';
+import * as z from 'zod';
 import { Blocked } from '../conditions/blocked.ts';
 import { resourcePath, type KubeClient } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { valueOf } from '../templates/functions/yaml-reader.ts';
 import { describeIssues, safeParse } from '../validation/issues.ts';
 import { readYaml, YamlError } from '../validation/yaml.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { cause, fact, text } from './fact-type.ts';
 
 const request = { requestedBy: text.optional(), reason: text.optional() };

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Fact } from '../../../shared/facts/outbox.ts';
 import type { ModuleName, ModulePart } from '../../../shared/runtime/modules.ts';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { PHASES } from '../../../shared/resources/network/device.ts';
 import { cause, fact, text } from './fact-type.ts';
 

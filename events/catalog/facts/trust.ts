@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { faultSchema, findingSchema } from '../../../shared/resources/trust-boundary.ts';
 import { cause, fact, text } from './fact-type.ts';
 

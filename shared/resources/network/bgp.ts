@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { between, reference, time, withRules } from '../fields.ts';
 import {
   adminState,

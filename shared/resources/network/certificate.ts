@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { configurationSpec, immutable, localReference, type Configuration } from './fields.ts';
 
 export const certificateSpecSchema = z.looseObject({

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { GO_DURATION } from '../../sites/duration.ts';
 import { MAX_OBJECTS } from '../../sites/names.ts';
 import { time } from '../fields.ts';

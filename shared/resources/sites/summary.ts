@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { KubeObject } from '../../kube/objects.ts';
 import { conditions, facts, hash, objectName, revisit, time } from '../fields.ts';
 import { deliveryRecord, failure, featureStatus } from './fields.ts';
