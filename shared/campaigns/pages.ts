@@ -87,10 +87,10 @@ function verified(page: ConfigMap | undefined, digest: string): PlannedTarget[] 
   let content: unknown;
   try {
     content = JSON.parse(page?.data?.[PAGE_KEY] ?? '');
+    if (digestOf(content) !== digest) return undefined;
   } catch {
     return undefined;
   }
-  if (digestOf(content) !== digest) return undefined;
   if (cache.size >= CACHED_PAGES) cache.clear();
   cache.set(digest, content as PlannedTarget[]);
   return content as PlannedTarget[];

@@ -75,6 +75,11 @@ export async function sendMessage(
       }, timeoutMs);
       request
         .on('error', reject)
+        // After a 101, Node reports neither a response nor an error.
+        .on('upgrade', (_response, socket) => {
+          socket.destroy();
+          reject(new SinkError(101, ''));
+        })
         .on('response', (response) => void checkResponse(response).then(resolve, reject))
         .end(body);
     });

@@ -69,17 +69,27 @@ export async function* streamEvents<T extends KubeObject>(
   }
 }
 
+/** Several times the largest object that etcd stores. */
+const MAX_LINE_LENGTH = 16 * 2 ** 20;
+
 async function* linesOf(response: IncomingMessage): AsyncGenerator<string> {
   let partial = '';
   for await (const chunk of response.setEncoding('utf8') as AsyncIterable<string>) {
-    const lines = (partial + chunk).split('\n');
+    const lines = chunk.split('\n');
+    lines[0] = partial + (lines[0] ?? '');
     partial = lines.pop() ?? '';
+    if (partial.length > MAX_LINE_LENGTH)
+      throw new Error(
+        `A watch event is over ${MAX_LINE_LENGTH} characters. Check the API server's address.`,
+      );
     yield* lines;
   }
 }
 
 function parseEvent<T>(line: string): WatchEvent<T> {
-  const event = JSON.parse(line) as WatchEvent<T> | ErrorEvent;
+  const event = JSON.parse(line) as WatchEvent<T> | ErrorEvent | null;
+  if (typeof event?.object !== 'object' || !(event.object as unknown))
+    throw new Error("A line of the watch is no event. Check the API server's address.");
   if (event.type !== 'ERROR') return event;
   const { code = 500, reason = '', message = 'The watch failed.' } = event.object;
   throw new ApiError(code, reason, message);

@@ -189,18 +189,22 @@ describe('what the cluster stores', () => {
 
   test('a page of a plan is whole, or counts as lost', () => {
     const change = fc.option(fc.nat(), { freq: 2 });
+    const deep = fc.constant('['.repeat(20_000) + ']'.repeat(20_000));
     let serial = 0;
-    return fuzz(fc.tuple(change, mutated('[{"childName":"a"}]')), async ([changed, text]) => {
-      // A page that was once read is never read again, so each run has its own.
-      const targets = Array(INLINE_TARGETS + 1).fill({ childName: `t${serial++}` });
-      const { objects, ...frozenPlan } = paginate({ metadata } as never, targets);
-      const page = changed === null ? objects[0] : { data: { 'targets.json': text } };
-      const view = { get: () => Promise.resolve(page) };
-      const rollout = { metadata, status: { frozenPlan } };
-      const { damage } = await readTargets(view as never, rollout as never);
-      expect(damage?.reason).toBe(changed === null ? undefined : 'PlanPageLost');
-      return !damage;
-    });
+    return fuzz(
+      fc.tuple(change, fc.oneof(mutated('[{"childName":"a"}]'), deep)),
+      async ([changed, text]) => {
+        // A page that was once read is never read again, so each run has its own.
+        const targets = Array(INLINE_TARGETS + 1).fill({ childName: `t${serial++}` });
+        const { objects, ...frozenPlan } = paginate({ metadata } as never, targets);
+        const page = changed === null ? objects[0] : { data: { 'targets.json': text } };
+        const view = { get: () => Promise.resolve(page) };
+        const rollout = { metadata, status: { frozenPlan } };
+        const { damage } = await readTargets(view as never, rollout as never);
+        expect(damage?.reason).toBe(changed === null ? undefined : 'PlanPageLost');
+        return !damage;
+      },
+    );
   });
 
   test('a tally of dead letters is read or ignored', () => {

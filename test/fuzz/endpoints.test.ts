@@ -135,8 +135,7 @@ describe.each([
     fuzz(events, async (event) => isAccepted(await send(port, { path, ...event })), { runs: 80 }));
 
   // A subscriber's name that cannot be decoded is answered with 503.
-  test('outlasts malformed HTTP', () =>
-    fuzzFraming(port, good, port === delivery ? { without: /%/ } : {}));
+  test('outlasts malformed HTTP', () => fuzzFraming(port, good));
 
   test.each([{}, { 'transfer-encoding': 'chunked' }])('has a limit on a body, sent as %j', (way) =>
     expectLimit(limit, async (size) => {

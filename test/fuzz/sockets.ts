@@ -92,7 +92,7 @@ const FRAMING_REFUSED = /^HTTP\/1\.1 4\d\d [\w ]+\r\nConnection: close\r\n\r\n$/
 export function fuzzFraming(
   port: number,
   { method = 'POST', path = '/', headers = {}, body = '' }: Call,
-  { runs = 40, without = /(?!)/, dial = (): Socket => connect(port, LOOPBACK) } = {},
+  { runs = 40, dial = (): Socket => connect(port, LOOPBACK) } = {},
 ) {
   const content = String(body);
   const fields = Object.entries({ host: LOOPBACK, ...headers }).map(
@@ -113,7 +113,7 @@ export function fuzzFraming(
     { weight: 1, arbitrary: unusual },
   );
   return fuzz(
-    requests.filter((raw) => !without.test(raw)),
+    requests,
     async (raw) => {
       let reply = '';
       const socket = dial().setEncoding('latin1');
