@@ -1,10 +1,6 @@
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { stringify } from 'yaml';
 import { kubectl } from '../../infra/local/control-plane/kubectl.ts';
 import { applyObjects } from '../../infra/local/lab/deploy.ts';
-import { startLab, type Lab, type LabOptions } from '../../infra/local/lab/lab.ts';
+import type { Lab } from '../../infra/local/lab/lab.ts';
 import type { DeviceSummary, TimelineEntry } from '../../infra/local/simulator/simulator.ts';
 import { findCondition } from '../../shared/conditions/conditions.ts';
 import { configMaps, nodes } from '../../shared/kube/kinds.ts';
@@ -13,6 +9,7 @@ import { LEDGER_KEY, type Ledger } from '../../shared/resources/ledger.ts';
 import { LABEL } from '../../shared/resources/names.ts';
 import { INSTALL_TIMEOUT_MS } from './control-plane.ts';
 import { eventually } from './eventually.ts';
+import { startTemporaryLab, type TemporaryLabOptions } from './temporary-lab.ts';
 
 const QUICK = { transferMs: 100, installMs: 50, activateMs: 100, rebootMs: 700 };
 
@@ -220,25 +217,30 @@ export class TestLab {
   }
 }
 
-/** Set SWITCHYARD_KEEP_LAB to keep the lab's folder, with its logs, after the suite. */
-export function useLab({ config, ...options }: Omit<LabOptions, 'dir'> & { config?: object } = {}) {
+export function useLab(options: TemporaryLabOptions = {}) {
   const bench = new TestLab();
-  let dir: string | undefined;
   let lab: Lab | undefined;
-
   beforeAll(async () => {
-    dir = await mkdtemp(join(tmpdir(), 'switchyard-test-'));
-    const configFile = config && join(dir, 'given.yaml');
-    if (configFile) await writeFile(configFile, stringify(config));
-    bench.lab = lab = await startLab({ fleet: 8, timings: QUICK, ...options, configFile, dir });
+    bench.lab = lab = await startTemporaryLab({ fleet: 8, timings: QUICK, ...options });
     if (options.enroll !== false) await bench.untilEnrolled();
   }, INSTALL_TIMEOUT_MS);
-
-  afterAll(async () => {
-    await lab?.stop();
-    if (process.env.SWITCHYARD_KEEP_LAB) console.log(`The lab is kept in ${dir ?? ''}`);
-    else if (dir) await rm(dir, { recursive: true, force: true });
-  });
-
+  afterAll(() => lab?.stop());
   return bench;
+}
+
+/** A lab for one piece of work, outside any suite. */
+export async function withLab<T>(
+  options: TemporaryLabOptions,
+  work: (bench: TestLab) => Promise<T>,
+) {
+  const bench = new TestLab();
+  bench.lab = await startTemporaryLab(options);
+  try {
+    return await Promise.race([
+      work(bench),
+      bench.lab.failed.then((error) => Promise.reject(error)),
+    ]);
+  } finally {
+    await bench.lab.stop();
+  }
 }

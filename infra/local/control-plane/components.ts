@@ -58,13 +58,14 @@ export function startEtcd(setup: Setup): Promise<Component & { ports: EtcdPorts 
 export function startApiServer(
   { layout, authorities, files, supervisor }: Setup,
   etcdPorts: EtcdPorts,
+  moreFlags: readonly string[] = [],
 ): Promise<Component & { admin: Connection }> {
   return retryOnPortClash(async () => {
     const port = await freePort(Number(await readIfPresent(layout.apiPort)));
     const admin = await certificateConnection(loopbackUrl(port), authorities.cluster, ADMIN);
     const apiServer: Component = {
       program: 'apiServer',
-      args: apiServerFlags(port, etcdPorts, files),
+      args: [...apiServerFlags(port, etcdPorts, files), ...moreFlags],
       probe: async () => {
         await expectOk(admin, '/readyz');
         // Readiness does not wait for the built-in namespaces, of which this one comes last.

@@ -20,6 +20,8 @@ export interface ControlPlaneOptions {
   readonly programs: Programs;
   /** Whether to run the controller manager and the scheduler. Defaults to true. */
   readonly controllers?: boolean;
+  /** Added to the lab's own. */
+  readonly apiServerFlags?: readonly string[];
   readonly onProgress?: (message: string) => void;
 }
 
@@ -60,7 +62,10 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
     onProgress?.('Starting etcd');
     const etcd = await startEtcd(setup);
     onProgress?.('Starting the API server');
-    const apiServer = await unlessFailed(supervisor, startApiServer(setup, etcd.ports));
+    const apiServer = await unlessFailed(
+      supervisor,
+      startApiServer(setup, etcd.ports, options.apiServerFlags),
+    );
     const { server } = apiServer.admin;
     const client = new KubeClient(apiServer.admin);
     if (controllers) {

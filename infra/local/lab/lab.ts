@@ -49,6 +49,8 @@ export interface LabOptions {
   readonly idleMs?: number;
   /** How long a new Trigger drops its events. */
   readonly triggerDelayMs?: number;
+  /** Added to the lab's own. */
+  readonly apiServerFlags?: readonly string[];
   /** Gives up the start at its next step. */
   readonly signal?: AbortSignal;
   readonly onProgress?: (message: string) => void;
@@ -141,7 +143,14 @@ async function assemble(options: LabOptions, keep: Keep): Promise<Omit<Lab, 'sto
     await spawnSimulator(dir, [...fleet, ...blankSwitches(settings)], options.timings),
   );
   const sites = keep(startSites(dir, programs, settings));
-  const plane = keep(await startControlPlane({ dir, programs, onProgress: beginStep }));
+  const plane = keep(
+    await startControlPlane({
+      dir,
+      programs,
+      apiServerFlags: options.apiServerFlags,
+      onProgress: beginStep,
+    }),
+  );
   await releaseBridgeLease(plane.client, settings);
   beginStep('Starting the stand-in for Knative');
   const image = { reference: installation.config.image, mounts: { [IMAGE_ROOT]: PACKAGE_ROOT } };

@@ -1,4 +1,5 @@
-import { constants } from 'node:os';
+import { writeFileSync } from 'node:fs';
+import { constants, setPriority } from 'node:os';
 import { join } from 'node:path';
 import type { Pod } from '../../../../shared/kube/kinds.ts';
 import { startProcess, type Child } from '../../processes/start-process.ts';
@@ -11,6 +12,17 @@ import { probeUntilReady } from './readiness.ts';
 /** Knative sends SIGTERM after this long, even with requests still open. */
 const LONGEST_DRAIN_MS = 30_000;
 const SIGNAL_EXIT_BASE = 128;
+
+/** On a cluster, twenty Jobs that start at once do not share their cores with the API server. */
+function yieldCpu(pid: number): void {
+  try {
+    setPriority(pid, constants.priority.PRIORITY_BELOW_NORMAL);
+    // Linux may weigh each session as a whole, and every process here has its own.
+    writeFileSync(`/proc/${pid}/autogroup`, String(constants.priority.PRIORITY_BELOW_NORMAL));
+  } catch {
+    // The Job then competes as an equal.
+  }
+}
 
 /** One process of a Pod's container, from its start to its exit. */
 export class ContainerRun {
@@ -31,6 +43,7 @@ export class ContainerRun {
     this.#host = host;
     this.#port = Number(launch.env.PORT);
     this.#child = startProcess({ ...launch, name, logFile: join(host.logsDir, logName) });
+    if (pod.metadata.ownerReferences?.some(({ kind }) => kind === 'Job')) yieldCpu(this.#child.pid);
     host.hooks.started(pod);
     this.exited = this.#child.exited.then(({ code, signal }) => {
       this.#leaving.abort();

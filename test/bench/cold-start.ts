@@ -1,0 +1,120 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { request } from 'node:http';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { FUNCTIONS } from '../../functions/index.ts';
+import { bundlePath } from '../../infra/image/layout.ts';
+import { freePort } from '../../infra/local/processes/free-port.ts';
+import { PACKAGE_ROOT } from '../../shared/package/root.ts';
+import { withLab, type TestLab } from '../support/lab.ts';
+import { breakdown, median, repeat, secondsOf, type Benchmark } from './benchmark.ts';
+import { canary, enroll, planCampaign } from './fleet.ts';
+
+const STARTS_IN_A_RUN = 5;
+const ALWAYS_UP = { workloads: { defaults: { minScale: 1 } } };
+const BARE_SERVER = join(import.meta.dirname, 'bare-server.js');
+
+interface Launch {
+  script: string;
+  env: Record<string, string>;
+  path: string;
+  headers: Record<string, string>;
+}
+
+/** That of the function's running Pod, so that another process can start as its twin. */
+function environmentOf({ lab }: TestLab, namespace: string, name: string) {
+  const [pid] = lab.runner.pidsOf(namespace, name);
+  const variables = readFileSync(`/proc/${pid!}/environ`, 'utf8').split('\0');
+  return Object.fromEntries(variables.map((variable) => variable.split(/=(.*)/s, 2)));
+}
+
+/** For each function, an event that makes it read and judge a real object. */
+async function launchesOf(bench: TestLab): Promise<Record<string, Launch>> {
+  const { namespace, names, lab } = bench;
+  const [upgrade] = await bench.upgradesOf('done');
+  const [device = ''] = names;
+  const about = (kind: string, name: string, where = namespace) => ({
+    'ce-specversion': '1.0',
+    'ce-id': 'cold',
+    'ce-source': '/bench',
+    'ce-type': `dev.switchyard.resource.${kind.toLowerCase()}.due.v1`,
+    'ce-subject': `${where}/${name}`,
+    'ce-kind': kind,
+    'ce-name': name,
+    'ce-namespace': where,
+    'ce-device': device,
+    'ce-node': device,
+    'ce-devicenamespace': namespace,
+    'ce-campaign': 'done',
+  });
+  const boundary = about('TrustBoundary', namespace, lab.settings.systemNamespace);
+  const events: Record<string, Record<string, string> | undefined> = {
+    projection: about('CiscoDevice', device),
+    audit: boundary,
+    access: boundary,
+    campaign: about('IOSXESoftwareRollout', 'done'),
+    apps: about('Node', device),
+  };
+
+  const launches: Record<string, Launch> = {};
+  for (const { name, module, workload, duty } of FUNCTIONS) {
+    if (module ?? workload !== 'service') continue;
+    launches[name] = {
+      script: join(PACKAGE_ROOT, bundlePath(name)),
+      env: environmentOf(bench, duty ? namespace : lab.settings.systemNamespace, name),
+      path: name === 'delivery' ? '/dead-letters/bench' : '/',
+      headers: events[name] ?? about('IOSXESoftwareUpgrade', upgrade!.metadata.name),
+    };
+  }
+  return launches;
+}
+
+function post(port: number, { path, headers }: Launch) {
+  return new Promise<number | undefined>((resolve) => {
+    request({ host: '127.0.0.1', port, path, method: 'POST', headers, agent: false })
+      .on('response', (response) => resolve(response.resume().statusCode))
+      .on('error', () => resolve(undefined))
+      .end();
+  });
+}
+
+async function millisecondsToAnswer(launch: Launch) {
+  const port = await freePort();
+  const env = { ...launch.env, PORT: String(port) };
+  let child: ReturnType<typeof spawn> | undefined;
+  const seconds = await secondsOf(async () => {
+    child = spawn(process.execPath, [launch.script], { env, stdio: 'ignore' });
+    let status;
+    while (!(status = await post(port, launch)) && child.exitCode === null) await sleep(2);
+    if (status !== 204) throw new Error(`${launch.script} answered ${status ?? 'nothing'}.`);
+  }).finally(() => child?.kill('SIGKILL'));
+  await once(child!, 'exit');
+  return seconds * 1000;
+}
+
+export const coldStart: Benchmark = {
+  keys: ['coldStartRatio'],
+  run: ({ runs = 5, note }) =>
+    withLab({ fleet: 1, enroll: false, config: ALWAYS_UP }, async (bench) => {
+      await enroll(bench);
+      await (
+        await planCampaign(bench, 'done', canary(bench.names[0]!))
+      )();
+      const functions = await launchesOf(bench);
+      const launches = { ...functions, bare: { ...functions.projection!, script: BARE_SERVER } };
+
+      return repeat(runs, async () => {
+        const times: Record<string, number[]> = {};
+        for (let start = 0; start < STARTS_IN_A_RUN; start++) {
+          for (const [name, launch] of Object.entries(launches))
+            (times[name] ??= []).push(await millisecondsToAnswer(launch));
+        }
+        const medians = Object.entries(times).map(([name, each]) => [name, median(each)] as const);
+        const { bare = NaN, ...ours } = Object.fromEntries(medians);
+        note(`ms: ${breakdown({ ...ours, bare }, 0)}`);
+        return { coldStartRatio: Math.max(...Object.values(ours)) / bare };
+      });
+    }),
+};
