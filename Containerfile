@@ -8,10 +8,9 @@ COPY build/functions build/functions
 COPY build/image build/image
 COPY protos protos
 RUN ["node", "--eval", "fs.writeFileSync('package.json', '{\"type\":\"module\"}')"]
-RUN ["node", "--random-seed=1", "--predictable", "build/image/fill-compile-cache.js"]
+RUN ["node", "--random-seed=1", "--predictable", "build/image/fill-compile-cache.js", "build/functions"]
 
 ENV NODE_ENV=production
-ENV NODE_OPTIONS="--import /app/build/image/use-compile-cache.js"
 USER 65532:65532
 ENTRYPOINT []
 CMD ["node", "/app/build/functions/bridge.js"]

@@ -8,7 +8,7 @@ import { Census } from './census/census.ts';
 import { registerFleetMetrics } from './census/metrics.ts';
 import { electionLease, SINK_VARIABLE, watchedKinds } from './definition.ts';
 
-await runProcess('bridge', async ({ client, settings, pod, log, stopping }) => {
+void runProcess('bridge', async ({ client, settings, pod, log, stopping }) => {
   const registry = new Registry();
   let census: Census | undefined;
   registerFleetMetrics(registry, settings, () => census);
@@ -21,7 +21,10 @@ await runProcess('bridge', async ({ client, settings, pod, log, stopping }) => {
     onError: (error: unknown) => log.warn({ err: error }, 'election failed'),
   };
   await Promise.all([
-    listenUntil(operationsApp(registry), stopping),
+    listenUntil(
+      operationsApp(() => registry),
+      stopping,
+    ),
     whileLeading(client, election, (signal) => {
       log.info('leading');
       census = new Census();

@@ -4,7 +4,7 @@ import { BoundaryReader } from '../../shared/trust/boundary.ts';
 import { decideAccess } from './decide.ts';
 import { readAccessState } from './state.ts';
 
-await serve('access', (context) => {
+void serve('access', (context) => {
   const { deviceNamespaces } = context.settings;
   const reader = new BoundaryReader(context.client, context.settings);
   return {

@@ -8,7 +8,7 @@ import { visitSwitch } from './visit.ts';
 /** Visits mostly wait on switches, and a silent one must not hold up the others. */
 const CONCURRENCY = 256;
 
-await serve('apps', (context) => {
+void serve('apps', (context) => {
   const { client, namespace, settings } = context;
   const recent = new RecentRequests(settings.pollIntervalSeconds * 1000);
   return {

@@ -10,7 +10,7 @@ import { isSuperseded, RELEASE_VARIABLE, type Released } from '../../shared/trus
 import { decideAudit } from './decide.ts';
 import { expectedOf } from './faults.ts';
 
-await serve('audit', (context) => {
+void serve('audit', (context) => {
   const { client, settings } = context;
   const release = JSON.parse(requiredVariable(process.env, RELEASE_VARIABLE)) as Released[];
   const expected = expectedOf(release);

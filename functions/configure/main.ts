@@ -8,7 +8,7 @@ import { SwitchSession } from './session.ts';
 /** Passes mostly wait on switches, and a silent one must not hold up the others. */
 const CONCURRENCY = 128;
 
-await serve('configure', (context) => ({
+void serve('configure', (context) => ({
   concurrency: CONCURRENCY,
   keysFor: ({ extensions: { device } }) => (device ? [device] : []),
   reconcile: (name) =>

@@ -1,8 +1,8 @@
-import type { Express, Request } from 'express';
+import type { RequestListener } from 'node:http';
 import type { Logger } from 'pino';
 import type { ReceivedEvent } from '../../shared/cloudevents/receive.ts';
 import { sendMessage, SinkError } from '../../shared/cloudevents/send.ts';
-import { eventApp } from '../../shared/runtime/http.ts';
+import { eventApp, type Posted } from '../../shared/runtime/http.ts';
 import { Refusal } from '../../shared/runtime/refusal.ts';
 import { letterOf, type Undelivered } from './decide.ts';
 import { DEAD_LETTER_PATH, RELAY_PATH, type Subscriber } from './definition.ts';
@@ -15,9 +15,9 @@ export interface DeliveryOptions {
 
 const FORWARDED_HEADER = /^(ce-(?!knative).+|content-type|traceparent|tracestate)$/;
 
-export function deliveryApp(options: DeliveryOptions): Express {
-  const handle = (event: ReceivedEvent, request: Request): Promise<void> => {
-    const name = String(request.params.name);
+export function deliveryApp(options: DeliveryOptions): RequestListener {
+  const handle = (event: ReceivedEvent, request: Posted): Promise<void> => {
+    const name = request.path.slice(request.path.lastIndexOf('/') + 1);
     return request.path.startsWith(RELAY_PATH)
       ? relay(options, name, request)
       : bury(options, name, event, request);
@@ -32,7 +32,7 @@ export function deliveryApp(options: DeliveryOptions): Express {
 async function relay(
   { subscribers, log }: DeliveryOptions,
   name: string,
-  request: Request,
+  request: Posted,
 ): Promise<void> {
   const subscriber = subscribers.get(name);
   // A new Trigger may be ready before the revision that knows its subscriber. Knative retries a 404.
@@ -42,7 +42,7 @@ async function relay(
   );
   try {
     const timeoutMs = subscriber.timeoutSeconds * 1000;
-    await sendMessage(subscriber.url, { headers, body: request.body as unknown }, { timeoutMs });
+    await sendMessage(subscriber.url, { headers, body: request.body }, { timeoutMs });
   } catch (error) {
     const [status, cause] =
       error instanceof SinkError
@@ -59,11 +59,11 @@ async function bury(
   { record, log }: DeliveryOptions,
   subscriber: string,
   event: ReceivedEvent,
-  request: Request,
+  request: Posted,
 ): Promise<void> {
   const letter = letterOf(event, new Date());
   const isBinary = request.headers['ce-id'] !== undefined;
-  const data = isBinary ? (request.body as Buffer | undefined)?.toString() : undefined;
+  const data = isBinary ? request.body.toString() : undefined;
   log.error({ subscriber, ...letter, data }, 'dead letter');
   await record({ subscriber, letter });
 }

@@ -5,7 +5,7 @@ import { deliveryApp } from './app.ts';
 import { SUBSCRIBERS_VARIABLE, type Subscriber } from './definition.ts';
 import { recorder } from './recorder.ts';
 
-await runProcess('delivery', (context) => {
+void runProcess('delivery', (context) => {
   const configured = requiredVariable(process.env, SUBSCRIBERS_VARIABLE);
   const subscribers = new Map(Object.entries(JSON.parse(configured) as Record<string, Subscriber>));
   const app = deliveryApp({ subscribers, record: recorder(context), log: context.log });

@@ -8,7 +8,7 @@ import { decideDrain } from './decide.ts';
 import { evict } from './evict.ts';
 import { readDrainState } from './read.ts';
 
-await serve('drain', (context) => {
+void serve('drain', (context) => {
   const { client, settings } = context;
 
   /** Each step reads anew, since an eviction sets other controllers to work. */

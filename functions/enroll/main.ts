@@ -6,7 +6,7 @@ import { converge } from '../../shared/runtime/converge.ts';
 import { serve } from '../../shared/runtime/serve.ts';
 import { decideEnrollment, isVerified } from './decide.ts';
 
-await serve('enroll', (context) => {
+void serve('enroll', (context) => {
   const { settings } = context;
   const settle = (key: string, refusal?: string): Promise<void> =>
     converge(context, async (view) => {

@@ -5,7 +5,7 @@ import { DevicePass } from './pass.ts';
 /** Passes mostly wait on switches, and a silent one must not hold up the others. */
 const CONCURRENCY = 256;
 
-await serve('onboarding', (context) => ({
+void serve('onboarding', (context) => ({
   concurrency: CONCURRENCY,
   keysFor: ({ extensions: { device } }) => (device ? [device] : []),
   reconcile(name) {

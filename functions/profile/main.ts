@@ -12,7 +12,7 @@ import { updateDirectory } from './summary/directory.ts';
 import type { Services } from './summary/pass.ts';
 import { reconcileSummary } from './summary/reconcile.ts';
 
-await serve('profile', (context) => {
+void serve('profile', (context) => {
   const { settings, client } = context;
   const hub = new HubAccess(inClusterConnection(process.env), settings);
   const directories = new KeyedQueue(

@@ -9,7 +9,7 @@ import { eventFor } from './decide.ts';
 
 const KINDS: readonly Resource<WithStatus>[] = [rollouts, upgrades, networkDevices];
 
-await serve('record', ({ client, settings }) => ({
+void serve('record', ({ client, settings }) => ({
   keysFor: ({ extensions: { kind, namespace = '', name, sequence } }) =>
     name && settings.deviceNamespaces.includes(namespace)
       ? [[kind, namespace, name, sequence].join('/')]

@@ -4,7 +4,7 @@ import { converge } from '../../shared/runtime/converge.ts';
 import { serve } from '../../shared/runtime/serve.ts';
 import { decideGrants } from './decide.ts';
 
-await serve('site-access', (context) => ({
+void serve('site-access', (context) => ({
   keysFor: ({ extensions: { namespace, name } }) => [namespace ?? name ?? []].flat(),
   reconcile: (name) =>
     converge(context, async (view) => {

@@ -24,6 +24,9 @@ await Promise.all([
     signal: stop.signal,
     onReport: () => lastReport.setToCurrentTime(),
   }),
-  listenUntil(operationsApp(registry), stop.signal),
+  listenUntil(
+    operationsApp(() => registry),
+    stop.signal,
+  ),
 ]);
 process.exit(0);

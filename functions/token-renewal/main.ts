@@ -7,7 +7,7 @@ import { SITE_CONCURRENCY, SITE_FINALIZER } from '../../shared/sites/names.ts';
 import { decideSpec, decideStatus, type Visit } from './decide.ts';
 import { visit } from './visit.ts';
 
-await serve('token-renewal', (context) => ({
+void serve('token-renewal', (context) => ({
   concurrency: SITE_CONCURRENCY,
   keysFor: ({ extensions: { namespace, cluster } }) =>
     namespace && cluster ? [formatKey({ namespace, name: cluster })] : [],

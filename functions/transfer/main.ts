@@ -93,7 +93,7 @@ async function runTransfer(context: Context, { upgrade, ...clearance }: Claimed)
   }
 }
 
-await runProcess('transfer', async (context) => {
+void runProcess('transfer', async (context) => {
   const event = parseStructuredEvent(
     readFileSync(join(requiredVariable(process.env, 'K_EVENT_PATH'), 'event'), 'utf8'),
   );

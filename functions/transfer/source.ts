@@ -1,7 +1,8 @@
 import { rootCertificates } from 'node:tls';
 import { admissionOf } from '../../shared/campaigns/progress.ts';
-import { Blocked } from '../../shared/conditions/blocked.ts';
+import { Blocked, causeOf } from '../../shared/conditions/blocked.ts';
 import type { InstallRequest } from '../../shared/devices/gnoi-os.ts';
+import type { ImageStream } from '../../shared/devices/verified-chunks.ts';
 import { openHttps } from '../../shared/downloads/https.ts';
 import type { SftpCredentials } from '../../shared/downloads/sftp.ts';
 import {
@@ -44,18 +45,20 @@ export async function imageOpener(
     const { openSftp } = await import('../../shared/downloads/sftp.ts');
     return (signal) => openSftp({ url, credentials, allowedCidrs, signal });
   }
-  const ca = caSecretRef
-    ? authorityIn(await openSecret(read, caSecretRef.name))
-    : await namespaceTrust(read, imageAuthoritySecret(settings));
-  return (signal) => openHttps({ url, ca, allowedCidrs, signal });
-}
+  const open = (signal: AbortSignal, ca?: string): Promise<ImageStream> =>
+    openHttps({ url, ca, allowedCidrs, signal });
+  const name = caSecretRef?.name ?? imageAuthoritySecret(settings);
+  if (!caSecretRef && !(await read(name))) return open;
+  const ca = authorityIn(await openSecret(read, name));
+  if (caSecretRef) return (signal) => open(signal, ca);
 
-/** A namespace may trust a private CA beside the public ones, so that its plans need not name it. */
-async function namespaceTrust(read: SecretReader, name: string): Promise<string | undefined> {
-  return (
-    (await read(name)) &&
-    [...rootCertificates, authorityIn(await openSecret(read, name))].join('\n')
-  );
+  // A namespace may trust a private CA beside the public ones, so that its plans need not name it.
+  // Those are tried second, since loading them is a fifth of a small transfer's work.
+  return (signal) =>
+    open(signal, ca).catch((error: unknown) => {
+      if (causeOf(error).reason !== 'ImageSourceUntrusted') throw error;
+      return open(signal, [...rootCertificates, ca].join('\n'));
+    });
 }
 
 /** The data may rotate, but another Secret under the same name is not the one that was approved. */

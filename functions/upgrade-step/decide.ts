@@ -15,6 +15,9 @@ import type { Reading } from './reading.ts';
 /** How long a Job may take to be scheduled, pulled and started. */
 const JOB_START_SECONDS = 120;
 
+/** A Job reports its own result, so these looks only find one that has died. */
+const JOB_POLL_SECONDS = 5;
+
 export type Step =
   'none' | 'request-transfer' | 'watch-transfer' | 'serve-drain' | 'activate' | 'watch-boot';
 
@@ -85,7 +88,7 @@ export function requestTransfer(upgrade: Upgrade, reading: Reading, clock: Clock
       change: {
         runningVersion,
         transfer: { ticket, requestedAt: clock.now.toISOString() },
-        revisit: polling(clock),
+        revisit: polling({ ...clock, pollSeconds: Math.max(clock.pollSeconds, JOB_POLL_SECONDS) }),
       },
       facts: [upgradeFacts.transferRequested.of({ runningVersion })],
     };

@@ -10,7 +10,7 @@ import { UpgradeStep } from './steps.ts';
 /** Steps mostly wait on switches, and a silent one must not hold up the others. */
 const CONCURRENCY = 256;
 
-await serve('upgrade-step', (context) => {
+void serve('upgrade-step', (context) => {
   const { namespace, settings } = context;
   return {
     concurrency: CONCURRENCY,

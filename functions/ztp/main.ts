@@ -2,4 +2,4 @@ import { listenUntil } from '../../shared/runtime/http.ts';
 import { runProcess } from '../../shared/runtime/serve.ts';
 import { provisioningApp } from './routes.ts';
 
-await runProcess('ztp', (context) => listenUntil(provisioningApp(context), context.stopping));
+void runProcess('ztp', (context) => listenUntil(provisioningApp(context), context.stopping));

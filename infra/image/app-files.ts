@@ -4,10 +4,11 @@ import { join, posix, relative, sep } from 'node:path';
 import { promisify } from 'node:util';
 import { PACKAGE_ROOT } from '../../shared/package/root.ts';
 import type { BaseNode } from './base-node.ts';
-import { FILL_CACHE_BUNDLE, FUNCTION_BUNDLES, IMAGE_ROOT, USE_CACHE_BUNDLE } from './layout.ts';
+import { FILL_CACHE_BUNDLE, FUNCTION_BUNDLES, IMAGE_ROOT } from './layout.ts';
+import { CACHE_SUFFIX } from './runtime/compile-cache.ts';
 
 /** What the Containerfile copies too. */
-export const IMAGE_CONTENT = [FUNCTION_BUNDLES, USE_CACHE_BUNDLE, 'protos'];
+export const IMAGE_CONTENT = [FUNCTION_BUNDLES, 'protos'];
 
 /**
  * The cache would otherwise hold traces of a random seed, and of when garbage was collected, which
@@ -15,12 +16,15 @@ export const IMAGE_CONTENT = [FUNCTION_BUNDLES, USE_CACHE_BUNDLE, 'protos'];
  */
 export const SAME_CACHE_EACH_TIME = ['--random-seed=1', '--predictable'];
 
-/** Lays out in `dir` what IMAGE_ROOT will hold. */
+/** Lays out in `dir` what IMAGE_ROOT will hold, less the caches of this machine's Node. */
 export async function stageApp(dir: string): Promise<void> {
   await mkdir(dir);
   await writeFile(join(dir, 'package.json'), '{"type":"module"}\n');
   for (const path of IMAGE_CONTENT)
-    await cp(join(PACKAGE_ROOT, path), join(dir, path), { recursive: true });
+    await cp(join(PACKAGE_ROOT, path), join(dir, path), {
+      recursive: true,
+      filter: (file) => !file.endsWith(CACHE_SUFFIX),
+    });
 }
 
 /** Only the Node that will read the cache can write it. Returns why it could not, if so. */
@@ -30,9 +34,13 @@ export async function fillCompileCache(
 ): Promise<string | undefined> {
   const script = join(PACKAGE_ROOT, FILL_CACHE_BUNDLE);
   try {
-    await promisify(execFile)(program, [...loaderArguments, ...SAME_CACHE_EACH_TIME, script, dir], {
-      env: {},
-    });
+    await promisify(execFile)(
+      program,
+      [...loaderArguments, ...SAME_CACHE_EACH_TIME, script, join(dir, FUNCTION_BUNDLES)],
+      {
+        env: {},
+      },
+    );
     return undefined;
   } catch (error) {
     const { stderr = '', code } = error as { stderr?: string; code?: unknown };

@@ -2,7 +2,7 @@ import { gzipSync } from 'fflate';
 import { join } from 'node:path';
 import { fillCompileCache, readApp, stageApp } from './app-files.ts';
 import { unpackNode } from './base-node.ts';
-import { bundlePath, IMAGE_ROOT, IMAGE_USER, USE_CACHE_BUNDLE } from './layout.ts';
+import { bundlePath, IMAGE_ROOT, IMAGE_USER } from './layout.ts';
 import {
   descriptorOf,
   MEDIA_TYPE,
@@ -63,8 +63,6 @@ function configOf(base: ImageConfig, nodeFolder: string, layerDigest: string): o
   const own = {
     PATH: (path.includes(nodeFolder) ? path : [nodeFolder, ...path]).join(':'),
     NODE_ENV: 'production',
-    NODE_OPTIONS:
-      `${valueOf('NODE_OPTIONS') ?? ''} --import ${IMAGE_ROOT}/${USE_CACHE_BUNDLE}`.trim(),
   };
   return {
     created: new Date(0).toISOString(),

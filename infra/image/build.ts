@@ -1,11 +1,13 @@
-import { build, type BuildOptions } from 'esbuild';
+import { build, type BuildOptions, type OutputFile } from 'esbuild';
 import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, rename, rm, utimes, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { FUNCTIONS } from '../../functions/index.ts';
+import { digestOf } from '../../shared/hashing/digest.ts';
 import { PACKAGE_ROOT } from '../../shared/package/root.ts';
 import {
+  AGENT_BUNDLE,
   BUILD_STAMP,
   bundlePath,
   CLI_BUNDLE,
@@ -14,8 +16,9 @@ import {
   LIBRARIES,
   PAGE_FOLDER,
   SIMULATOR_BUNDLE,
-  USE_CACHE_BUNDLE,
+  FUNCTION_BUNDLES,
 } from './layout.ts';
+import { CODE_SUFFIX } from './runtime/compile-cache.ts';
 
 /** CommonJS dependencies expect these, and an ES module has neither. */
 const COMMONJS_GLOBALS = [
@@ -24,7 +27,15 @@ const COMMONJS_GLOBALS = [
   'const __dirname = import.meta.dirname;',
 ].join(' ');
 
-async function bundle(entries: Record<string, string>, options: BuildOptions): Promise<void> {
+interface Output {
+  readonly path: string;
+  readonly contents: Uint8Array | string;
+}
+
+async function compile(
+  entries: Record<string, string>,
+  options: BuildOptions,
+): Promise<OutputFile[]> {
   const { outputFiles = [] } = await build({
     absWorkingDir: PACKAGE_ROOT,
     entryPoints: Object.entries(entries).map(([path, source]) => ({
@@ -40,6 +51,14 @@ async function bundle(entries: Record<string, string>, options: BuildOptions): P
     logLevel: 'warning',
     ...options,
   });
+  return outputFiles;
+}
+
+async function bundle(entries: Record<string, string>, options: BuildOptions): Promise<void> {
+  await store(await compile(entries, options));
+}
+
+async function store(outputFiles: readonly Output[]): Promise<void> {
   // A running lab may start a function at any moment, and must never see half a file.
   for (const { path, contents } of outputFiles) {
     await mkdir(dirname(path), { recursive: true });
@@ -58,14 +77,46 @@ async function removeOtherBundles(current: readonly string[]): Promise<void> {
   }
 }
 
-const processes = {
-  ...Object.fromEntries(
-    FUNCTIONS.map(({ name }) => [bundlePath(name), `functions/${name}/main.ts`]),
-  ),
-  [bundlePath('bridge')]: 'events/bridge/main.ts',
-  [bundlePath('site-agent')]: 'functions/site-agent/main.ts',
-  [SIMULATOR_BUNDLE]: 'infra/local/simulator/main.ts',
-};
+/** Names are kept, so that a stack trace in a log can be read. */
+const PROCESS = { external: ['*.node', 'cpu-features'], minifyWhitespace: true, lineLimit: 160 };
+
+/** Functions start often, so each is a plain script, which V8 can load from a cache in any Node. */
+async function compileFunctions(): Promise<Output[]> {
+  const sources = {
+    ...Object.fromEntries(
+      FUNCTIONS.map(({ name }) => [bundlePath(name), `functions/${name}/main.ts`]),
+    ),
+    [bundlePath('bridge')]: 'events/bridge/main.ts',
+  };
+  const [[launcher], scripts] = await Promise.all([
+    compile({ 'launch.js': 'infra/image/runtime/launch.ts' }, {}),
+    compile(sources, {
+      ...PROCESS,
+      format: 'cjs',
+      define: { 'import.meta.url': '__url' },
+      supported: { 'dynamic-import': false },
+    }),
+  ]);
+  return scripts.flatMap(({ path, text }) => [
+    {
+      path: path.replace(/\.js$/, CODE_SUFFIX),
+      contents: `// ${digestOf(text)}\n(function (require, __dirname, __url) {${text}})\n`,
+    },
+    { path, contents: launcher?.contents ?? '' },
+  ]);
+}
+
+async function bundleProcesses(): Promise<void> {
+  const modules = {
+    [AGENT_BUNDLE]: 'functions/site-agent/main.ts',
+    [SIMULATOR_BUNDLE]: 'infra/local/simulator/main.ts',
+  };
+  const outputs = await Promise.all([
+    compileFunctions(),
+    compile(modules, { ...PROCESS, banner: { js: COMMONJS_GLOBALS } }),
+  ]);
+  await store(outputs.flat());
+}
 
 const page = Object.fromEntries(
   ['index.html', 'icon.svg', 'main.css', 'main.tsx'].map((name) => [
@@ -76,13 +127,7 @@ const page = Object.fromEntries(
 
 const startedAt = new Date();
 await Promise.all([
-  // Names are kept, so that a stack trace in a log can be read.
-  bundle(processes, {
-    banner: { js: COMMONJS_GLOBALS },
-    external: ['*.node', 'cpu-features'],
-    minifyWhitespace: true,
-    lineLimit: 160,
-  }),
+  bundleProcesses(),
   bundle(
     { [CLI_BUNDLE]: 'cli/main.ts' },
     { packages: 'external', splitting: true, chunkNames: 'build/cli/[name]-[hash]' },
@@ -96,13 +141,16 @@ await Promise.all([
   bundle(LIBRARIES, { packages: 'external' }),
   bundle(
     {
-      [USE_CACHE_BUNDLE]: 'infra/image/runtime/use-compile-cache.ts',
       [FILL_CACHE_BUNDLE]: 'infra/image/runtime/fill-compile-cache.ts',
     },
     {},
   ),
 ]);
 
+execFileSync(process.execPath, [FILL_CACHE_BUNDLE, FUNCTION_BUNDLES], {
+  cwd: PACKAGE_ROOT,
+  env: {},
+});
 // They take longer than all the bundles, and only a package needs them. `npm pack` renews them.
 if (!existsSync(join(PACKAGE_ROOT, DECLARATIONS)))
   execFileSync('npm', ['run', '--silent', 'build:types'], { cwd: PACKAGE_ROOT, stdio: 'inherit' });

@@ -6,13 +6,11 @@ export const IMAGE_USER = '65532:65532';
 
 export const FUNCTION_BUNDLES = 'build/functions';
 
-/** The bundle of a function or the bridge, relative to the package. */
+/** The entry point of a function or the bridge, relative to the package. */
 export function bundlePath(name: string): string {
   return `${FUNCTION_BUNDLES}/${name}.js`;
 }
 
-export const COMPILE_CACHE = 'compile-cache';
-export const USE_CACHE_BUNDLE = 'build/image/use-compile-cache.js';
 export const FILL_CACHE_BUNDLE = 'build/image/fill-compile-cache.js';
 
 export const AGENT_BUNDLE = bundlePath('site-agent');

@@ -1,5 +1,5 @@
 import { blockedBy } from '../conditions/blocked.ts';
-import { OsClient } from '../devices/gnoi-os.ts';
+import type { OsClient } from '../devices/gnoi-os.ts';
 import { readHardware } from '../devices/ios-xe.ts';
 import { RestconfClient } from '../devices/restconf.ts';
 import { identityMismatch, sameIdentity } from '../fleet/binding.ts';
@@ -32,6 +32,8 @@ export async function withSwitch<T>(
   work: (session: SwitchSession) => Promise<T>,
 ): Promise<T> {
   const read = secretsOf(view, context);
+  // Many events need no switch, and gRPC would be a third of their cold start.
+  const { OsClient } = await import('../devices/gnoi-os.ts');
   const os = new OsClient(await gnoiEndpoint(device, read, context.settings.gnoi));
   const restconf = new RestconfClient(await restconfEndpoint(device, read), {
     timeoutMs: RESTCONF_TIMEOUT_MS,

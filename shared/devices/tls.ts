@@ -1,6 +1,10 @@
 import { createSecureContext, type SecureContext } from 'node:tls';
+import { latest } from '../caching/memoize.ts';
 import type { Endpoint } from './endpoint.ts';
 import { DeviceFault } from './fault.ts';
+
+/** A fleet mostly shares one CA, and a context for each switch would be much of observe's memory. */
+const contextOf = latest((material) => createSecureContext(JSON.parse(material) as object));
 
 export function secureContextOf({ ca, cert, key }: NonNullable<Endpoint['tls']>): SecureContext {
   if (Boolean(cert) !== Boolean(key)) {
@@ -10,7 +14,7 @@ export function secureContextOf({ ca, cert, key }: NonNullable<Endpoint['tls']>)
     );
   }
   try {
-    return createSecureContext({ ca, cert, key });
+    return contextOf(JSON.stringify({ ca, cert, key }));
   } catch {
     throw new DeviceFault(
       'TlsMaterialInvalid',

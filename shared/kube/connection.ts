@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { isIPv6 } from 'node:net';
 import { join } from 'node:path';
-import type { ConnectionOptions } from 'node:tls';
+import { createSecureContext, type ConnectionOptions } from 'node:tls';
 
 /** How to reach an API server, and as whom. */
 export interface Connection {
@@ -26,8 +25,9 @@ export function inClusterConnection(env: NodeJS.ProcessEnv): Connection {
   let token = '';
   let readAt = -Infinity;
   return {
-    server: `https://${isIPv6(host) ? `[${host}]` : host}:${port}`,
-    tls: { ca: readFileSync(join(directory, 'ca.crt')) },
+    server: `https://${host.includes(':') ? `[${host}]` : host}:${port}`,
+    // One context serves every connection.
+    tls: { secureContext: createSecureContext({ ca: readFileSync(join(directory, 'ca.crt')) }) },
     headers(rejected) {
       if (rejected || performance.now() - readAt > TOKEN_REREAD_MS) {
         token = readFileSync(join(directory, 'token'), 'utf8').trim();

@@ -64,9 +64,9 @@ test('a second apply has no diff, client-side or server-side', async () => {
 
 test('a process is not root, cannot write, and finds its compile cache', async () => {
   const script = `
-    const cache = require('node:module').getCompileCacheDir();
+    const caches = fs.readdirSync('/app/build/functions').filter((name) => name.endsWith('.cache'));
     try { fs.writeFileSync('/app/new', '') } catch ({ code }) {
-      console.log(JSON.stringify({ code, uid: process.getuid(), entries: fs.readdirSync(cache).length }));
+      console.log(JSON.stringify({ code, uid: process.getuid(), entries: caches.length }));
     }`;
   const bridge = `deployment/${cluster.lab.settings.name}-bridge`;
   const seen = JSON.parse(

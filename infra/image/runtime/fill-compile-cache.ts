@@ -1,42 +1,24 @@
-// Run by the image's own Node, with the folder that is or will be IMAGE_ROOT as its argument.
-import { chmodSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
-import { COMPILE_CACHE, FUNCTION_BUNDLES, IMAGE_ROOT } from '../layout.ts';
-import { nodeModule } from './node-module.ts';
+// Run by the Node that will run the functions, with their folder as its argument.
+import { readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
+import { Script } from 'node:vm';
+import { CACHE_SUFFIX, CODE_SUFFIX, loadCode, stampOf } from './compile-cache.ts';
 
-const { enableCompileCache, getCompileCacheDir, flushCompileCache, registerHooks } = nodeModule;
-if (!enableCompileCache || !getCompileCacheDir || !flushCompileCache || !registerHooks) {
-  console.error(`Node ${process.version} has no compile cache`);
-  process.exit(1);
+const [folder = '.'] = process.argv.slice(2);
+
+function fill(stem: string): void {
+  const code = readFileSync(stem + CODE_SUFFIX, 'utf8');
+  // Every function is compiled, and not just the outermost. The flag is part of a cache's identity.
+  setFlagsFromString('--no-lazy');
+  const script = new Script(code, { filename: basename(stem) + CODE_SUFFIX });
+  setFlagsFromString('--lazy');
+  const partial = `${stem}.${process.pid}`;
+  writeFileSync(partial, Buffer.concat([stampOf(code), script.createCachedData()]));
+  renameSync(partial, stem + CACHE_SUFFIX);
 }
 
-const root = process.argv[2] ?? IMAGE_ROOT;
-const imageUrl = `file://${IMAGE_ROOT}/`;
-const NEVER_LINKED = 'A bundle is compiled here, and must not run.';
-
-// An entry is keyed by its module's URL, so each bundle is loaded under the one that it will have.
-registerHooks({
-  resolve(specifier) {
-    if (!specifier.startsWith(imageUrl)) throw new Error(NEVER_LINKED);
-    return { url: specifier, shortCircuit: true };
-  },
-  load: (url) => ({
-    format: 'module',
-    source: readFileSync(join(root, url.slice(imageUrl.length)), 'utf8'),
-    shortCircuit: true,
-  }),
-});
-
-const scratch = join(root, `${COMPILE_CACHE}.new`);
-enableCompileCache(scratch);
-for (const name of readdirSync(join(root, FUNCTION_BUNDLES)).sort()) {
-  await import(`${imageUrl}${FUNCTION_BUNDLES}/${name}`).catch((error: unknown) => {
-    if ((error as Error).message !== NEVER_LINKED) throw error;
-  });
+for (const name of readdirSync(folder).sort()) {
+  const stem = join(folder, name.slice(0, -CODE_SUFFIX.length));
+  if (name.endsWith(CODE_SUFFIX) && !loadCode(stem).isCached) fill(stem);
 }
-flushCompileCache();
-const cache = join(root, COMPILE_CACHE);
-renameSync(getCompileCacheDir() ?? '', cache);
-// Node lets only their writer read them, and the image runs as another user.
-for (const name of readdirSync(cache)) chmodSync(join(cache, name), 0o644);
-rmSync(scratch, { recursive: true });
