@@ -1,5 +1,10 @@
 import { isIP } from 'node:net';
-import { unless, type Cause, type Verdict } from '../../shared/conditions/conditions.ts';
+import {
+  findCondition,
+  unless,
+  type Cause,
+  type Verdict,
+} from '../../shared/conditions/conditions.ts';
 import type { AppCapacity } from '../../shared/devices/app-hosting.ts';
 import { sameIdentity } from '../../shared/fleet/binding.ts';
 import {
@@ -88,6 +93,16 @@ export function observedNode(node: Node, device: CiscoDevice, probe: Probe): Nod
       conditions: nodeConditions(node.status?.conditions ?? [], verdicts, probe.startedAt),
     },
   };
+}
+
+/** A time further ahead than this is a wrong clock's, and must not silence the probes until then. */
+const LONGEST_OVERLAP_MS = 30_000;
+
+/** Another replica has reported a probe that began after this one. */
+export function isSuperseded(node: Node, { startedAt }: Pick<Probe, 'startedAt'>): boolean {
+  const reportedAt = Date.parse(findCondition(node, 'Ready')?.lastHeartbeatTime ?? '');
+  const aheadMs = reportedAt - startedAt.getTime();
+  return aheadMs > 0 && aheadMs <= LONGEST_OVERLAP_MS;
 }
 
 function withAppSummary(annotations: Labels | undefined, { hosting, takesNoPods }: Probe): Labels {

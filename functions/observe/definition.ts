@@ -1,6 +1,6 @@
 import { upgradeFacts } from '../../events/catalog/facts/upgrade.ts';
 import { onFact } from '../../events/catalog/subscriptions.ts';
-import { leases, nodes, secrets } from '../../shared/kube/kinds.ts';
+import { leases, nodes, pods, secrets } from '../../shared/kube/kinds.ts';
 import { devices } from '../../shared/resources/kinds.ts';
 import { NODE_LEASE_NAMESPACE } from '../../shared/resources/names.ts';
 import { allow, allowStatus, type FunctionDefinition } from '../../shared/runtime/definition.ts';
@@ -17,6 +17,7 @@ export const observe: FunctionDefinition = {
     allow('devices', secrets, 'get'),
     allow('cluster', nodes, 'get', 'list', 'watch'),
     allowStatus('cluster', nodes),
-    allow({ namespace: NODE_LEASE_NAMESPACE }, leases, 'patch'),
+    allow({ namespace: NODE_LEASE_NAMESPACE }, leases, 'list', 'watch', 'patch'),
+    allow('devices', pods, 'list', 'watch'),
   ],
 };

@@ -1,4 +1,10 @@
-import { belongsTo, hasLetGo, heartbeatLeaseKey, isBoundNode } from '../../shared/fleet/binding.ts';
+import {
+  belongsTo,
+  hasLetGo,
+  hasTaint,
+  heartbeatLeaseKey,
+  isBoundNode,
+} from '../../shared/fleet/binding.ts';
 import type { SecretReader } from '../../shared/fleet/endpoints.ts';
 import { sameJson } from '../../shared/hashing/digest.ts';
 import { leases, nodes, type Node } from '../../shared/kube/kinds.ts';
@@ -6,29 +12,43 @@ import { Mirror } from '../../shared/kube/mirror.ts';
 import { microTime } from '../../shared/kube/objects.ts';
 import type { CiscoDevice } from '../../shared/resources/cisco-device.ts';
 import { devices } from '../../shared/resources/kinds.ts';
-import { ANNOTATION, LABEL } from '../../shared/resources/names.ts';
+import { ANNOTATION, LABEL, TAINT } from '../../shared/resources/names.ts';
 import type { Context } from '../../shared/runtime/context.ts';
 import { KeyedQueue } from '../../shared/runtime/keyed-queue.ts';
 import { isStale } from '../../shared/runtime/view.ts';
-import { observedNode, type Probe } from './decide.ts';
+import { Crew } from './crew.ts';
+import { isSuperseded, observedNode, type Probe } from './decide.ts';
 import { Prober } from './prober.ts';
 import { cachedSecrets } from './secret-cache.ts';
+import { isRenewalDue } from './shares.ts';
 
 const WRITE_ATTEMPTS = 4;
 
+/** A probe that has waited longer than this, in a frozen process, says nothing of the present. */
+const OLDEST_PROBE_MS = 30_000;
+
+/** A replica that takes over many switches opens their connections over this long. */
+const TAKEOVER_MS = 3000;
+
 interface Watched {
   readonly prober: Prober;
+  readonly nodeName: string;
   timer?: NodeJS.Timeout;
+  /** Another replica probes it. */
+  idle?: boolean;
   /** Someone is waiting to hear of the next probe. */
   requested?: boolean;
+  renewal?: { readonly time: string; readonly probedAt: number };
 }
 
-/** Probes every bound switch of one namespace, each on its own timer, so that none waits for another. */
+/** Probes the bound switches of one namespace, each on its own timer, so that none waits for another. */
 export class Observer {
   readonly #context: Context;
   readonly #devices: Mirror<CiscoDevice>;
   readonly #nodes: Mirror<Node>;
+  readonly #crew: Crew;
   readonly #readSecret: SecretReader;
+  readonly #intervalMs: number;
   readonly #watched = new Map<string, Watched>();
   readonly #queue = new KeyedQueue((name) => this.#observe(name), Infinity);
 
@@ -36,7 +56,12 @@ export class Observer {
     const { client, namespace, settings, log } = context;
     const onError = (error: unknown): void => log.warn({ err: error }, 'watch failed');
     this.#context = context;
-    this.#readSecret = cachedSecrets(client, namespace, (settings.probeIntervalSeconds * 1000) / 2);
+    this.#intervalMs = settings.probeIntervalSeconds * 1000;
+    this.#readSecret = cachedSecrets(client, namespace, this.#intervalMs / 2);
+    this.#crew = new Crew(context, () => {
+      for (const [name, watched] of this.#watched)
+        if (watched.idle) this.#schedule(name, watched, Math.random() * TAKEOVER_MS);
+    });
     this.#nodes = new Mirror(client, nodes, {
       selection: { labelSelector: `${LABEL.deviceNamespace}=${namespace}` },
       onError,
@@ -44,27 +69,36 @@ export class Observer {
     this.#devices = new Mirror(client, devices, {
       selection: { namespace },
       onError,
-      onChange: (device, previous) => {
-        const { name, generation } = device.metadata;
-        if (!device.status?.nodeIdentity || hasLetGo(device)) this.#forget(name);
-        else if (!this.#watched.has(name) || generation !== previous?.metadata.generation)
-          this.#schedule(name, 0);
-      },
+      onChange: (device, previous) => this.#follow(device, previous),
       onDelete: ({ metadata }) => this.#forget(metadata.name),
     });
   }
 
   async start(): Promise<void> {
-    await this.#nodes.start(this.#context.stopping);
+    await Promise.all([this.#crew.start(), this.#nodes.start(this.#context.stopping)]);
     await this.#devices.start(this.#context.stopping);
   }
 
-  /** Probes now, and marks the Lease so that the bridge reports this one renewal. */
+  /** Probes now, whoever's the switch is, and marks the Lease so that the bridge reports this one renewal. */
   async request(name: string): Promise<void> {
     const watched = this.#watched.get(name);
     if (!watched) return;
     watched.requested = true;
     await this.#queue.run(name);
+  }
+
+  #follow(device: CiscoDevice, previous: CiscoDevice | undefined): void {
+    const { name, generation } = device.metadata;
+    const nodeName = device.status?.nodeIdentity?.nodeName;
+    if (!nodeName || hasLetGo(device)) return this.#forget(name);
+    const known = this.#watched.get(name);
+    if (known && generation === previous?.metadata.generation) return;
+    const watched = known ?? {
+      nodeName,
+      prober: new Prober(this.#context.settings, this.#readSecret),
+    };
+    this.#watched.set(name, watched);
+    this.#schedule(name, watched, 0);
   }
 
   #forget(name: string): void {
@@ -73,60 +107,75 @@ export class Observer {
     this.#watched.delete(name);
   }
 
-  #schedule(name: string, delayMs: number): void {
-    const { settings, log } = this.#context;
-    const watched = this.#watched.get(name) ?? { prober: new Prober(settings, this.#readSecret) };
-    this.#watched.set(name, watched);
+  #schedule(name: string, watched: Watched, delayMs: number): void {
     clearTimeout(watched.timer);
     watched.timer = setTimeout(() => {
+      const waitMs = this.#crew.waitMs(watched.nodeName, watched.renewal?.time);
+      watched.idle = waitMs > 0;
       // Jitter spreads switches that enrolled together over the interval.
-      this.#schedule(name, settings.probeIntervalSeconds * 1000 * (1 - Math.random() / 10));
-      this.#queue
-        .run(name)
-        .catch((error: unknown) => log.warn({ err: error, device: name }, 'probe not recorded'));
+      const nextMs = watched.idle ? waitMs : this.#intervalMs * (1 - Math.random() / 10);
+      this.#schedule(name, watched, nextMs);
+      this.#queue.run(name).catch((error: unknown) => {
+        this.#context.log.warn({ err: error, device: name }, 'probe not recorded');
+      });
     }, delayMs);
   }
 
   async #observe(name: string): Promise<void> {
-    const { client, namespace } = this.#context;
     const watched = this.#watched.get(name);
-    const device = this.#devices.get({ namespace, name });
-    const nodeName = device?.status?.nodeIdentity?.nodeName;
-    if (!watched || !device || !nodeName) return;
-
-    const { requested } = watched;
+    const device = this.#devices.get({ namespace: this.#context.namespace, name });
+    if (!watched || !device) return;
+    const { requested = false, idle, prober } = watched;
     watched.requested = false;
-    const probe = await watched.prober.probe(device);
-    if (this.#watched.get(name) !== watched) {
-      watched.prober.close();
-      return;
-    }
-    if (!(await this.#report(device, nodeName, probe))) return;
+    if (idle && !requested) return prober.close();
 
-    // The renewal says that we are alive. Only the annotation says that the switch is.
-    const startedAt = probe.startedAt.toISOString();
-    const annotations = {
-      ...(probe.hardware && { [ANNOTATION.lastProbe]: startedAt }),
-      ...(requested && { [ANNOTATION.probeRequest]: startedAt }),
-    };
-    const renewal = { metadata: { annotations }, spec: { renewTime: microTime(new Date()) } };
-    await client.patch(leases, heartbeatLeaseKey(nodeName), renewal, { type: 'merge' });
+    const probe = await prober.probe(device);
+    if (this.#watched.get(name) !== watched) return prober.close();
+    const report = await this.#report(device, watched.nodeName, probe);
+    if (!report) return;
+    const sinceMs = probe.startedAt.getTime() - (watched.renewal?.probedAt ?? 0);
+    const due = sinceMs < 0 || isRenewalDue(sinceMs, this.#intervalMs, this.#watched.size);
+    if (due || requested || report.isAwaited) await this.#renew(watched, probe, requested);
   }
 
-  /** False when the device's Node is gone, or was handed off since the device was read. */
-  async #report(device: CiscoDevice, name: string, probe: Probe): Promise<boolean> {
+  /** The renewal says that we are alive. Only the annotation says that the switch is. */
+  async #renew(
+    watched: Watched,
+    { startedAt, hardware }: Probe,
+    requested: boolean,
+  ): Promise<void> {
+    const annotations = {
+      ...(hardware && { [ANNOTATION.lastProbe]: startedAt.toISOString() }),
+      ...(requested && { [ANNOTATION.probeRequest]: startedAt.toISOString() }),
+    };
+    const time = microTime(new Date());
+    const patch = { metadata: { annotations }, spec: { renewTime: time } };
+    const key = heartbeatLeaseKey(watched.nodeName);
+    await this.#context.client.patch(leases, key, patch, { type: 'merge' });
+    watched.renewal = { time, probedAt: startedAt.getTime() };
+  }
+
+  /** Undefined when the probe is outdated, or the device's Node is gone or was handed off. */
+  async #report(
+    device: CiscoDevice,
+    name: string,
+    probe: Probe,
+  ): Promise<{ isAwaited: boolean } | undefined> {
     const { client } = this.#context;
     let node = this.#nodes.get({ name }) ?? (await client.get(nodes, { name }));
     for (let attempt = 1; isBoundNode(node, device) && belongsTo(node, device); attempt++) {
+      if (Date.now() - probe.startedAt.getTime() > OLDEST_PROBE_MS) return undefined;
       const wanted = observedNode(node, device, probe);
+      if (sameJson(node, wanted)) return { isAwaited: hasTaint(node, TAINT.maintenance) };
+      if (isSuperseded(node, probe)) return undefined;
       try {
-        if (!sameJson(node, wanted)) await client.update(nodes, wanted, 'status');
-        return true;
+        await client.update(nodes, wanted, 'status');
+        return { isAwaited: true };
       } catch (error) {
         if (!isStale(error) || attempt === WRITE_ATTEMPTS) throw error;
         node = await client.get(nodes, { name });
       }
     }
-    return false;
+    return undefined;
   }
 }

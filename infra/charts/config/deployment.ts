@@ -56,17 +56,26 @@ const sizing = z.strictObject({
     ),
 });
 
-export type Sizing = z.infer<typeof sizing>;
+const ownSizing = sizing.extend({
+  replicas: between(1, 20)
+    .optional()
+    .describe('For observe alone: the Pods that share each device namespace. Defaults to 1.'),
+});
 
-const perFunction = z.record(z.string(), sizing).superRefine((given, context) => {
-  for (const [name, { resources, ...scale }] of Object.entries(given)) {
+export type Sizing = z.infer<typeof ownSizing>;
+
+const perFunction = z.record(z.string(), ownSizing).superRefine((given, context) => {
+  for (const [name, { resources, replicas, ...scale }] of Object.entries(given)) {
     const definition = FUNCTIONS.find((each) => each.name === name);
     const refuse = (message: string): void =>
       context.addIssue({ code: 'custom', path: [name], message });
     if (!definition)
       refuse(`no such function; use one of: ${FUNCTIONS.map((each) => each.name).join(', ')}`);
-    else if (definition.workload !== 'service' && Object.keys(scale).length > 0)
-      refuse('this function does not scale with load; set only its resources');
+    else if (definition.workload !== 'service' && Object.keys(scale).length > 0) {
+      const keys = definition.workload === 'resident' ? 'resources and replicas' : 'resources';
+      refuse(`this function does not scale with load; set only its ${keys}`);
+    } else if (definition.workload !== 'resident' && replicas !== undefined)
+      refuse('only observe has replicas; use minScale and maxScale');
   }
 });
 
