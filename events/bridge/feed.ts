@@ -38,7 +38,11 @@ export class Feed implements Checkpointed {
 
   constructor(context: FeedContext, kind: WatchedKind, facts?: FactPublisher) {
     this.#context = context;
-    this.#tracking = { ...context, hasLiveness: kind.expiresAt !== undefined };
+    this.#tracking = {
+      ...context,
+      hasLiveness: kind.expiresAt !== undefined,
+      unsettled: new Set(),
+    };
     this.#kind = kind;
     this.#facts = facts;
     this.#absences = new Absences(this.#tracking, kind);

@@ -29,9 +29,18 @@ export class Reminders {
     return Math.min(...[...this.#reminders.values()].map(({ at }) => at));
   }
 
-  /** Follows a new version of the object. What it still asks for keeps its pace. */
-  update({ revisits, unsettled }: Wishes, changedFacets: readonly string[], now: number): void {
-    const { minReminderMs } = this.#backoff;
+  /**
+   * Follows a new version of the object. What it still asks for keeps its pace. `queueMs` is how
+   * long its functions are likely to need for the other objects.
+   */
+  update(
+    { revisits, unsettled }: Wishes,
+    changedFacets: readonly string[],
+    now: number,
+    queueMs = 0,
+  ): void {
+    const { minReminderMs, maxReminderMs } = this.#backoff;
+    const firstMs = Math.min(Math.max(minReminderMs, queueMs), maxReminderMs);
     const previous = this.#reminders;
     this.#reminders = new Map();
     for (const { facet, at, everyMs } of revisits) {
@@ -41,7 +50,7 @@ export class Reminders {
     }
     for (const facet of unsettled) {
       const kept = changedFacets.includes(facet) ? undefined : previous.get(facet);
-      const fresh = { facet, at: now + minReminderMs, backoffMs: 2 * minReminderMs };
+      const fresh = { facet, at: now + firstMs, backoffMs: 2 * firstMs };
       this.#reminders.set(facet, kept ?? fresh);
     }
   }

@@ -14,6 +14,8 @@ export interface TrackingContext {
   readonly tuning: BridgeTuning;
   /** The kind's objects can expire. */
   readonly hasLiveness: boolean;
+  /** Those of the kind that are waiting for a function. Reminders would only add to a long queue. */
+  readonly unsettled?: Set<TrackedObject>;
 }
 
 /** Decides when one object is hinted, from its creation to its deletion. */
@@ -36,7 +38,7 @@ export class TrackedObject {
 
   created(): void {
     this.#hint('created', this.#allFacets());
-    this.#reminders.update(this.#summary, [], Date.now());
+    this.#remind([], Date.now());
     this.#wake();
   }
 
@@ -50,7 +52,7 @@ export class TrackedObject {
       facets.push(LIVENESS);
     }
     if (facets.length > 0) this.#hint('updated', facets);
-    this.#reminders.update(summary, facets, now);
+    this.#remind(facets, now);
     this.#wake();
   }
 
@@ -67,6 +69,15 @@ export class TrackedObject {
 
   stop(): void {
     clearTimeout(this.#timer);
+    this.#context.unsettled?.delete(this);
+  }
+
+  #remind(changed: readonly string[], now: number): void {
+    const { unsettled, tuning } = this.#context;
+    if (this.#summary.unsettled.length > 0) unsettled?.add(this);
+    else unsettled?.delete(this);
+    const queueMs = (unsettled?.size ?? 0) * tuning.reminderSpacingMs;
+    this.#reminders.update(this.#summary, changed, now, queueMs);
   }
 
   #wake(): void {
@@ -85,7 +96,7 @@ export class TrackedObject {
     const { expiresAt = Infinity } = this.#summary;
     const nextExpiry = expiresAt > now ? expiresAt : Infinity;
     const nextAt = Math.min(this.#reminders.nextAt, this.#sweepAt, nextExpiry);
-    this.stop();
+    clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.#wake(), Math.min(nextAt - now, LONGEST_TIMER_MS));
   }
 

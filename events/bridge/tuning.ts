@@ -12,6 +12,8 @@ export interface BridgeTuning {
   /** The backoff between hints at an object that stays unsettled or overdue. */
   readonly minReminderMs: number;
   readonly maxReminderMs: number;
+  /** The first reminder waits this long for each unsettled object of its kind, within those bounds. */
+  readonly reminderSpacingMs: number;
   /** Every object is hinted this often, whatever its state. */
   readonly sweepMs: number;
   /** The least time between two writes of the checkpoint. */
@@ -29,6 +31,7 @@ export const DEFAULT_TUNING: BridgeTuning = {
   maxRetryMs: 15_000,
   minReminderMs: 1000,
   maxReminderMs: 30_000,
+  reminderSpacingMs: 50,
   sweepMs: 6 * 60 * 60 * 1000,
   checkpointMs: 1000,
   checkpointRereadMs: 60_000,

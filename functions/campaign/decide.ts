@@ -24,6 +24,7 @@ import {
 } from '../../shared/runtime/writes.ts';
 import { campaignTransitions } from './announce.ts';
 import { NOT_BLOCKED, reportExecution, type Report } from './execution.ts';
+import { nextReport } from './pace.ts';
 import { planCampaign } from './planning.ts';
 import type { CampaignState } from './state.ts';
 
@@ -46,7 +47,8 @@ export function decideCampaign(state: CampaignState, now: Date): Write[] {
     now,
     generation,
   });
-  const next = { ...outcome.status, observedGeneration: generation, conditions };
+  const revisit = nextReport(rollout, outcome.status, now);
+  const next = { ...outcome.status, observedGeneration: generation, conditions, revisit };
   const report = setStatus(rollouts, rollout, next, campaignTransitions(rollout, next));
   return report.length > 0 ? report : missingUpgrades(state);
 }

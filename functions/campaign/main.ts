@@ -1,6 +1,6 @@
 import { isOver } from '../../shared/campaigns/gates.ts';
 import { formatKey, parseKey } from '../../shared/kube/objects.ts';
-import { devices, rollouts } from '../../shared/resources/kinds.ts';
+import { devices, rollouts, upgrades } from '../../shared/resources/kinds.ts';
 import { converge } from '../../shared/runtime/converge.ts';
 import { serve } from '../../shared/runtime/serve.ts';
 import { decideCampaign } from './decide.ts';
@@ -10,12 +10,17 @@ import { readCampaign } from './state.ts';
 const UNPLANNED = '*unplanned';
 const RUNNING = '*running';
 
-await serve('campaign', (context) => {
+void serve('campaign', (context) => {
   const { client, settings } = context;
 
+  /** Until then the steps of a rollout's upgrades can wait, since the bridge will hint at it. */
+  const nextReports = new Map<string, number>();
   const reconcileRollout = (key: string): Promise<void> =>
     converge(context, async (view) => {
       const rollout = await view.get(rollouts, parseKey(key));
+      const revisit = rollout?.status?.revisit;
+      if (revisit) nextReports.set(key, Date.parse(revisit.at));
+      else nextReports.delete(key);
       return rollout ? decideCampaign(await readCampaign(view, settings, rollout), new Date()) : [];
     });
 
@@ -24,7 +29,9 @@ await serve('campaign', (context) => {
       if (kind === 'ConfigMap')
         return settings.deviceNamespaces.map((each) => `${each}/${RUNNING}`);
       const name = kind === devices.kind ? UNPLANNED : campaign;
-      return name && settings.deviceNamespaces.includes(namespace) ? [`${namespace}/${name}`] : [];
+      if (!name || !settings.deviceNamespaces.includes(namespace)) return [];
+      const key = `${namespace}/${name}`;
+      return kind === upgrades.kind && Date.now() < (nextReports.get(key) ?? 0) ? [] : [key];
     },
     async reconcile(key) {
       const { namespace, name } = parseKey(key);

@@ -1,5 +1,5 @@
 import { isFinished, nextSlot } from '../../shared/campaigns/progress.ts';
-import { RequestQueue } from '../../shared/campaigns/scheduling/order.ts';
+import { RequestQueue, type Pending } from '../../shared/campaigns/scheduling/order.ts';
 import { ROUTINE_WAIT } from '../../shared/campaigns/gates.ts';
 import type { Rollout } from '../../shared/resources/rollout.ts';
 import type { Slot } from '../../shared/resources/upgrade-fields.ts';
@@ -47,7 +47,7 @@ export function rule(state: LedgerState, desk: MaintenanceDesk, now: Date): Rule
     }
     desk.admit(room, governance, newlyLocked);
   } else desk.refuseAll(governance.block);
-  return [...rulings].map(([item, ruling]) => ({ ...item, ruling }));
+  return [...rulings].map(([item, ruling]) => Object.assign(item, { ruling }));
 }
 
 /** A slot that nothing has claimed yet must still fit: a neighbour may have gone down since. */
@@ -74,22 +74,30 @@ interface Contender {
   held: number;
 }
 
+/** Those that hold no slot, which is most, are counted by their line. */
+function backlogOf(cases: readonly Case[]): Pending[] {
+  const holders: Pending[] = [];
+  const [unstaged, ready] = [new Map<string, Pending>(), new Map<string, Pending>()];
+  for (const item of cases.filter(({ upgrade }) => !isFinished(upgrade))) {
+    const { scopes } = item.seat;
+    const holds = standingReservation(item)?.slot;
+    const staged = nextSlot(item.upgrade) === 'unavailability';
+    const lines = staged ? ready : unstaged;
+    if (holds) holders.push({ scopes, holds, staged });
+    else lines.set(item.line, { scopes, staged, count: (lines.get(item.line)?.count ?? 0) + 1 });
+  }
+  return [...holders, ...unstaged.values(), ...ready.values()];
+}
+
 function contendersOf(asking: readonly Candidate[], cases: readonly Case[]): Contender[] {
   const contender = (rollout: Rollout | undefined, slot: Slot): Contender => {
     const candidates = asking
       .filter(({ item }) => item.rollout === rollout)
       .sort((a, b) => (a.deviceName < b.deviceName ? -1 : 1));
     const own = cases.filter((item) => item.rollout === rollout);
-    const backlog = own
-      .filter(({ upgrade }) => !isFinished(upgrade))
-      .map((item) => ({
-        scopes: item.seat.scopes,
-        holds: standingReservation(item)?.slot,
-        staged: nextSlot(item.upgrade) === 'unavailability',
-      }));
     return {
       candidates,
-      queue: new RequestQueue(candidates, backlog),
+      queue: new RequestQueue(candidates, backlogOf(own)),
       lastStarted:
         rollout?.status?.measured?.lastStarted[slot] ?? rollout?.metadata.creationTimestamp ?? '',
       held: own.filter((item) => standingReservation(item)?.slot === slot).length,

@@ -2,7 +2,7 @@ import { onBoundaryChange } from '../../events/catalog/boundary.ts';
 import { onChange } from '../../events/catalog/subscriptions.ts';
 import { configMaps, leases, nodes, pods } from '../../shared/kube/kinds.ts';
 import { devices, rollouts, upgrades } from '../../shared/resources/kinds.ts';
-import { NODE_LEASE_NAMESPACE } from '../../shared/resources/names.ts';
+import { LEASE_FAMILY, NODE_LEASE_NAMESPACE } from '../../shared/resources/names.ts';
 import { networkDevices } from '../../shared/resources/network/kinds.ts';
 import {
   allow,
@@ -11,6 +11,8 @@ import {
   type FunctionDefinition,
 } from '../../shared/runtime/definition.ts';
 import { boundaryPermissions } from '../../shared/trust/boundary.ts';
+
+const FOLLOW = ['get', 'list', 'watch'];
 
 export const ledger: FunctionDefinition = {
   name: 'ledger',
@@ -22,7 +24,7 @@ export const ledger: FunctionDefinition = {
     onChange(rollouts, ['spec', 'gate']),
     onChange(devices, ['readiness', 'lock']),
     onChange(nodes, ['health', 'maintenance'], { managed: 'true' }),
-    onChange(leases, ['probe', 'liveness']),
+    onChange(leases, ['probe', 'liveness'], { family: LEASE_FAMILY.heartbeat }),
     onChange(configMaps, ['policy', 'binding']),
     ...onBoundaryChange(),
   ],
@@ -34,15 +36,15 @@ export const ledger: FunctionDefinition = {
     allow('devices', rollouts, 'get', 'list'),
     allow('devices', configMaps, 'get'),
     allow('devices', pods, 'get'),
-    allow('devices', upgrades, 'get', 'list', 'update'),
+    allow('devices', upgrades, ...FOLLOW, 'update'),
     allowStatus('devices', upgrades),
-    allow('devices', devices, 'list'),
+    allow('devices', devices, ...FOLLOW),
     allowStatus('devices', devices),
     allow('cluster', pods, 'list'),
     ...(settings.modules.onboarding
       ? [allow('devices', networkDevices, 'list'), allowStatus('devices', networkDevices)]
       : []),
-    allow('cluster', nodes, 'list', 'update'),
-    allow({ namespace: NODE_LEASE_NAMESPACE }, leases, 'list'),
+    allow('cluster', nodes, ...FOLLOW, 'update'),
+    allow({ namespace: NODE_LEASE_NAMESPACE }, leases, 'list', 'watch'),
   ],
 };

@@ -11,7 +11,7 @@ import {
 import { effectiveLimits } from '../../shared/campaigns/limits.ts';
 import { hasFailed, isClaimed, isFinished, nextSlot } from '../../shared/campaigns/progress.ts';
 import { covers, isPrepared } from '../../shared/campaigns/receipts.ts';
-import { budgetsOf } from '../../shared/campaigns/scheduling/budgets.ts';
+import { budgetsOf, type Budgets } from '../../shared/campaigns/scheduling/budgets.ts';
 import type { Request } from '../../shared/campaigns/scheduling/usage.ts';
 import { isPlanned, targetChange } from '../../shared/campaigns/targets.ts';
 import type { Authority } from '../../shared/fleet/governance.ts';
@@ -39,6 +39,9 @@ export class Screening {
   readonly #state: LedgerState;
   readonly #now: Date;
   readonly #terms = new Map<Rollout, Terms>();
+  /** By line. */
+  readonly #budgets = new Map<string, Budgets>();
+  #prepared: Set<string> | undefined;
 
   constructor(state: LedgerState, now: Date) {
     this.#state = state;
@@ -65,17 +68,26 @@ export class Screening {
       targetChange(campaign.target, item.member?.device, rollout.spec.plan.image.imageFamily) ??
       terms.holdOn(upgrade) ??
       this.#deviceHold(item, terms, governance);
-    return hold ? { kind: 'wait', hold } : { ...this.requestOf(item, rollout, governance), item };
+    return hold ? { kind: 'wait', hold } : this.requestOf(item, rollout, governance);
   }
 
-  requestOf(item: Case, rollout: Rollout, authority: Authority): Request {
+  requestOf(item: Case, rollout: Rollout, authority: Authority): Candidate {
     const { limits } = this.#termsOf(rollout, authority);
     const { policy } = authority;
+    const { deviceUID, deviceName, scopes } = item.seat;
+    const budgets =
+      this.#budgets.get(item.line) ??
+      budgetsOf(item.labels, { limits, policy, plan: rollout.spec.plan });
+    this.#budgets.set(item.line, budgets);
     return {
-      ...item.seat,
+      item,
+      deviceUID,
+      deviceName,
+      scopes,
+      budgets,
+      line: item.line,
       campaign: rollout.metadata.uid,
       slot: nextSlot(item.upgrade),
-      budgets: budgetsOf(item.labels, { limits, policy, plan: rollout.spec.plan }),
       freshnessSeconds: limits.freshnessSeconds,
     };
   }
@@ -84,8 +96,10 @@ export class Screening {
   #preparedByAnother({ id, member }: Case): Hold | undefined {
     const lock = member?.device.status?.topologyLock;
     if (!lock || lock.reservationID === id) return undefined;
-    const holder = this.#state.upgrades.find(({ metadata }) => metadata.uid === lock.reservationID);
-    return holder && isPrepared(holder)
+    this.#prepared ??= new Set(
+      this.#state.upgrades.filter(isPrepared).map(({ metadata }) => metadata.uid),
+    );
+    return this.#prepared.has(lock.reservationID)
       ? {
           reason: 'PreparedByAnother',
           message: `Campaign ${lock.campaignName} has prepared the switch, and keeps it. Activate or cancel that campaign, or skip the switch.`,

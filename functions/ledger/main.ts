@@ -1,10 +1,13 @@
 import { isOver } from '../../shared/campaigns/gates.ts';
 import { isSettled, UNSETTLED } from '../../shared/campaigns/progress.ts';
 import { readGovernance } from '../../shared/fleet/governance.ts';
+import { leases, nodes } from '../../shared/kube/kinds.ts';
 import { parseKey } from '../../shared/kube/objects.ts';
-import { rollouts, upgrades } from '../../shared/resources/kinds.ts';
+import { devices, rollouts, upgrades } from '../../shared/resources/kinds.ts';
 import { FINALIZER } from '../../shared/resources/names.ts';
-import { converge } from '../../shared/runtime/converge.ts';
+import { converge, convergedView } from '../../shared/runtime/converge.ts';
+import type { Versions } from '../../shared/runtime/echoes.ts';
+import { ListCache } from '../../shared/runtime/list-cache.ts';
 import { serve } from '../../shared/runtime/serve.ts';
 import { View } from '../../shared/runtime/view.ts';
 import { setFinalizer } from '../../shared/runtime/writes.ts';
@@ -15,34 +18,34 @@ import { listEverywhere, readLedgerState, readMaintained } from './read.ts';
 /** There is one ledger, so every hint shares one key, and a burst of them becomes one pass. */
 const LEDGER = 'ledger';
 
-await serve('ledger', (context) => {
+void serve('ledger', (context) => {
   const { client, settings } = context;
+  const cache = new ListCache(client, [devices, nodes, leases, upgrades]);
   const boundary = new BoundaryReader(client, settings);
   let fenceSeen = false;
 
   /** Between campaigns a hint must not cost a read of the whole fleet. */
   async function isIdle(): Promise<boolean> {
-    const view = new View(client);
-    const [{ ledger }, unsettled, maintained] = await Promise.all([
+    const view = new View(client, undefined, cache);
+    if ((await listEverywhere(view, settings, upgrades, UNSETTLED)).length > 0) return false;
+    const [{ ledger }, maintained] = await Promise.all([
       readGovernance(view, settings),
-      listEverywhere(view, settings, upgrades, UNSETTLED),
       readMaintained(view, settings),
     ]);
-    return (
-      unsettled.length + maintained.length === 0 &&
-      Object.keys(ledger?.reservations ?? {}).length === 0
-    );
+    return maintained.length + Object.keys(ledger?.reservations ?? {}).length === 0;
   }
 
-  async function pass(): Promise<void> {
+  async function pass(): Promise<Versions | undefined> {
     const busy = fenceSeen;
     fenceSeen = false;
-    const idle = !busy && (await isIdle());
-    await converge(context, async (view) =>
-      idle
-        ? bindLedger(await readGovernance(view, settings))
-        : decideLedger(await readLedgerState(view, settings, boundary), new Date()),
+    if (!busy && (await isIdle())) {
+      await converge(context, async (view) => bindLedger(await readGovernance(view, settings)));
+      return undefined;
+    }
+    const last = await convergedView({ ...context, cache }, async (view) =>
+      decideLedger(await readLedgerState(view, settings, boundary, cache), new Date()),
     );
+    return last.versions();
   }
 
   /** A deleted upgrade goes once it holds nothing, its facts are out, and no rollout would make it again. */
@@ -59,7 +62,9 @@ await serve('ledger', (context) => {
     });
 
   return {
-    keysFor({ subject = '', extensions }) {
+    keysFor(event) {
+      const { subject = '', extensions } = event;
+      cache.expect(event);
       fenceSeen ||= extensions.fenced === 'true';
       const deleting = extensions.kind === upgrades.kind && extensions.terminating === 'true';
       return deleting && settings.deviceNamespaces.includes(parseKey(subject).namespace ?? '')

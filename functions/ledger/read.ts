@@ -11,10 +11,11 @@ import { rollouts, upgrades } from '../../shared/resources/kinds.ts';
 import type { NetworkDevice } from '../../shared/resources/network/device.ts';
 import { networkDevices } from '../../shared/resources/network/kinds.ts';
 import type { Upgrade } from '../../shared/resources/upgrade.ts';
+import type { ListCache } from '../../shared/runtime/list-cache.ts';
 import type { Settings } from '../../shared/runtime/settings.ts';
 import type { View } from '../../shared/runtime/view.ts';
 import type { BoundaryReader } from '../../shared/trust/boundary.ts';
-import type { LedgerState } from './state.ts';
+import { hasUnknownLock, type LedgerState } from './state.ts';
 import { readOccupants } from './workloads.ts';
 
 export function listEverywhere<T extends KubeObject>(
@@ -28,23 +29,28 @@ export function listEverywhere<T extends KubeObject>(
 
 /**
  * The order matters. A reservation or lock is made after its upgrade, and an upgrade after its
- * rollout, so whatever is missing from a later read is really gone, and not merely new.
+ * rollout, so whatever is missing from a later read is really gone, and not merely new. Watches keep
+ * no order among kinds, so they are relied on only while this replica alone writes the ledger, and
+ * never for the absence of a lock's upgrade.
  */
 export async function readLedgerState(
   view: View,
   settings: Settings,
   boundary: BoundaryReader,
+  cache: ListCache,
 ): Promise<LedgerState> {
   const governance = await readGovernance(view, settings);
+  cache.anchorTo(governance.ledgerObject);
   const members = await readMembers(view, settings);
-  const unsettled = (await listEverywhere(view, settings, upgrades, UNSETTLED)).filter(
-    (upgrade) => !isSettled(upgrade),
-  );
-  const maintained = await readMaintained(view, settings);
+  if (hasUnknownLock(members, await readUnsettled(view, settings)))
+    await view.once('upgrades anew', () => Promise.resolve(view.forget(upgrades)));
+  const unsettled = await readUnsettled(view, settings);
+  const [maintained, everyRollout] = await Promise.all([
+    readMaintained(view, settings),
+    listEverywhere(view, settings, rollouts),
+  ]);
   const inUse = new Set(unsettled.map(({ spec }) => spec.campaign?.uid));
-  const campaigns = (await listEverywhere(view, settings, rollouts)).filter(({ metadata }) =>
-    inUse.has(metadata.uid),
-  );
+  const campaigns = everyRollout.filter(({ metadata }) => inUse.has(metadata.uid));
   const targets = await Promise.all(
     campaigns.map(
       async (rollout) => [rollout.metadata.uid, await readTargets(view, rollout)] as const,
@@ -54,16 +60,21 @@ export async function readLedgerState(
     settings,
     governance,
     members,
+    upgrades: unsettled,
     closures: await view.once('closures', () =>
       closuresOf(boundary, [...campaigns, ...maintained]),
     ),
     maintained,
-    upgrades: unsettled,
     rollouts: campaigns,
     targets: new Map(targets),
     occupants: await readOccupants(view, unsettled, members),
     livePods: await liveClaimants(view, unsettled.filter(hasFailed)),
   };
+}
+
+async function readUnsettled(view: View, settings: Settings): Promise<Upgrade[]> {
+  const listed = await listEverywhere(view, settings, upgrades, UNSETTLED);
+  return listed.filter((upgrade) => !isSettled(upgrade));
 }
 
 export async function readMaintained(view: View, settings: Settings): Promise<NetworkDevice[]> {

@@ -29,6 +29,11 @@ export class Room {
   readonly #usage: Usage;
   /** Scopes that are being left to drain for a campaign, by slot. */
   readonly #promised = new Map<string, Candidate>();
+  /** Answers by line and named scope, until the next slot is taken. All in a line are healthy, and so alike. */
+  readonly #full: Record<Request['slot'], Map<string, Map<string, Ruling | undefined>>> = {
+    transfer: new Map(),
+    unavailability: new Map(),
+  };
   #count = 0;
   #bytes = LEDGER_FRAME_BYTES;
 
@@ -47,15 +52,13 @@ export class Room {
       budgets,
       failed: hasFailed(item.upgrade) || hasRelapsed(item.upgrade),
     });
-    this.#count += 1;
-    this.#bytes += sizeOf(item.id, reservation);
+    this.#record(item.id, reservation);
   }
 
   /** Counts a slot that is no upgrade's. */
   occupy(id: string, reservation: Reservation): void {
     this.#usage.hold(reservation.slot, reservation);
-    this.#count += 1;
-    this.#bytes += sizeOf(id, reservation);
+    this.#record(id, reservation);
   }
 
   /** Why there is no room for such a slot. */
@@ -78,9 +81,23 @@ export class Room {
 
   overBudget(candidate: Candidate): Ruling | undefined {
     const { item, slot } = candidate;
-    const full = this.#usage.fullBudgets(candidate);
     // Staying with the budget that was named before spares a write for each waiting switch.
-    const named = admissionOf(item.upgrade).waitingFor?.scope;
+    const named = admissionOf(item.upgrade).waitingFor?.scope ?? '';
+    const inLine = this.#full[slot].get(item.line) ?? new Map<string, Ruling | undefined>();
+    this.#full[slot].set(item.line, inLine);
+    if (!inLine.has(named)) inLine.set(named, this.#waitOf(candidate, named));
+    return inLine.get(named);
+  }
+
+  #record(id: string, reservation: Reservation): void {
+    this.#count += 1;
+    this.#bytes += sizeOf(id, reservation);
+    this.#full[reservation.slot].clear();
+  }
+
+  #waitOf(candidate: Candidate, named: string): Ruling | undefined {
+    const { slot } = candidate;
+    const full = this.#usage.fullBudgets(candidate);
     const budget = full.find(isStuck) ?? full.find(({ scope }) => scope === named) ?? full[0];
     if (!budget) return undefined;
     return {

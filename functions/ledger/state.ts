@@ -1,3 +1,4 @@
+import { memoized } from '../../shared/caching/memoize.ts';
 import { scopesOf } from '../../shared/campaigns/scheduling/budgets.ts';
 import type { Seat } from '../../shared/campaigns/scheduling/usage.ts';
 import type { PlanTargets } from '../../shared/campaigns/pages.ts';
@@ -5,9 +6,10 @@ import type { Cause } from '../../shared/conditions/conditions.ts';
 import type { Governance } from '../../shared/fleet/governance.ts';
 import type { Member } from '../../shared/fleet/members.ts';
 import { formatKey, type Labels } from '../../shared/kube/objects.ts';
-import type { TopologyLock } from '../../shared/resources/cisco-device.ts';
+import type { CiscoDevice, TopologyLock } from '../../shared/resources/cisco-device.ts';
 import type { Reservation } from '../../shared/resources/ledger.ts';
 import type { NetworkDevice } from '../../shared/resources/network/device.ts';
+import type { Policy } from '../../shared/resources/policy.ts';
 import type { Rollout } from '../../shared/resources/rollout.ts';
 import type { Upgrade } from '../../shared/resources/upgrade.ts';
 import type { Settings } from '../../shared/runtime/settings.ts';
@@ -42,27 +44,53 @@ export interface Case {
   /** The planned topology counts even if the device has since been changed or removed by force. */
   readonly labels: Labels;
   readonly seat: Seat;
+  /** The same for switches in the same scopes, which a campaign's budgets cannot tell apart. */
+  readonly line: string;
   readonly reservation?: Reservation;
   /** The device's lock, if it is this upgrade's. */
   readonly lock?: TopologyLock;
 }
 
+const placeOf = memoized(
+  (
+    { campaign, deviceRef }: Upgrade['spec'],
+    deviceLabels: Labels | undefined,
+    policy: Policy | undefined,
+  ): Pick<Case, 'labels' | 'seat' | 'line'> => {
+    const labels = { ...deviceLabels, ...campaign?.target.topology };
+    const scopes = scopesOf(labels, policy ?? {});
+    const seat = {
+      deviceUID: campaign?.target.deviceUID ?? '',
+      deviceName: deviceRef.name,
+      scopes,
+    };
+    return { labels, seat, line: JSON.stringify([campaign?.uid, scopes]) };
+  },
+);
+
+const keyOf = memoized(({ metadata }: CiscoDevice) => formatKey(metadata));
+const deviceKeyOf = memoized(({ metadata: { namespace }, spec }: Upgrade) =>
+  formatKey({ namespace, name: spec.deviceRef.name }),
+);
+
 export function casesOf(state: LedgerState): Case[] {
-  const members = new Map(
-    state.members.map((member) => [formatKey(member.device.metadata), member]),
-  );
+  const members = new Map(state.members.map((member) => [keyOf(member.device), member]));
   const campaigns = new Map(state.rollouts.map((rollout) => [rollout.metadata.uid, rollout]));
   return state.upgrades.map((upgrade) => {
-    const { uid: id, namespace } = upgrade.metadata;
-    const member = members.get(formatKey({ namespace, name: upgrade.spec.deviceRef.name }));
+    const { uid: id } = upgrade.metadata;
+    const { campaign } = upgrade.spec;
+    const member = members.get(deviceKeyOf(upgrade));
     const lock = member?.device.status?.topologyLock;
-    const { campaign, deviceRef } = upgrade.spec;
-    const labels = { ...member?.device.metadata.labels, ...campaign?.target.topology };
-    const scopes = scopesOf(labels, state.governance.policy ?? {});
+    const { labels, seat, line } = placeOf(
+      upgrade.spec,
+      member?.device.metadata.labels,
+      state.governance.policy,
+    );
     return {
       id,
       labels,
-      seat: { deviceUID: campaign?.target.deviceUID ?? '', deviceName: deviceRef.name, scopes },
+      seat,
+      line,
       upgrade,
       member,
       rollout: campaigns.get(campaign?.uid ?? ''),
@@ -71,4 +99,12 @@ export function casesOf(state: LedgerState): Case[] {
       lock: lock?.reservationID === id ? lock : undefined,
     };
   });
+}
+
+/** Whether a device is locked for an upgrade that is not among these. */
+export function hasUnknownLock(members: readonly Member[], upgrades: readonly Upgrade[]): boolean {
+  const unknown = new Set(members.map(({ device }) => device.status?.topologyLock?.reservationID));
+  unknown.delete(undefined);
+  for (const { metadata } of upgrades) unknown.delete(metadata.uid);
+  return unknown.size > 0;
 }

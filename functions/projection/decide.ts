@@ -1,7 +1,10 @@
+import { findCondition } from '../../shared/conditions/conditions.ts';
 import { belongsTo, hasLetGo, isBoundNode, nodeNameOf } from '../../shared/fleet/binding.ts';
+import { AWAITING_OBSERVATION } from '../../shared/fleet/observation.ts';
+import { sameJson } from '../../shared/hashing/digest.ts';
 import { nodes, type Node } from '../../shared/kube/kinds.ts';
 import { devices } from '../../shared/resources/kinds.ts';
-import { FINALIZER } from '../../shared/resources/names.ts';
+import { ANNOTATION, FINALIZER } from '../../shared/resources/names.ts';
 import {
   create,
   hasFinalizer,
@@ -67,10 +70,20 @@ function shape(state: EnrollmentState, assessment: Assessment): Write[] {
     providerTaint: state.settings.providerTaint,
   };
   const ours = device.status?.nodeIdentity ? isBoundNode(node, device) : belongsTo(node, device);
-  const reshape = node && ours ? update(nodes, node, projectNode(node, intent)) : [];
+  const reshape = node && ours ? reshapeNode(node, intent) : [];
   const admitted = hasBinding(state) || (!assessment.outside && !state.closure);
   const mayBind = admitted && !bindingBlock(state);
   return reshape.length > 0 || !mayBind ? reshape : bind(state, intent);
+}
+
+/** Until its first observation is reported, the device has reminders of its own, so one write does for two. */
+function reshapeNode(node: Node, intent: NodeIntent): Write[] {
+  const projected = projectNode(node, intent);
+  if (sameJson(node, projected)) return [];
+  const isFirst =
+    findCondition(intent.device, 'Ready')?.reason === AWAITING_OBSERVATION.reason &&
+    node.metadata.annotations?.[ANNOTATION.reflected] === undefined;
+  return update(nodes, node, isFirst ? markReflected(projected) : projected);
 }
 
 /** In an order that leaves nothing behind, wherever it stops: finalizer, identity, Node, Leases. */

@@ -19,7 +19,7 @@ export const projection: FunctionDefinition = {
     'Binds each CiscoDevice to a Node, and guards the Node until identity and topology agree.',
   workload: 'service',
   subscriptions: () => [
-    onChange(devices, ['inputs', 'lock']),
+    onChange(devices, ['inputs', 'hold']),
     onChange(nodes, ['shape', 'health']),
     onChange(leases, ['owner']),
     onChange(pods, ['placement']),

@@ -1,10 +1,11 @@
 import { isTrue, type Cause } from '../../shared/conditions/conditions.ts';
 import { nodeNameOf, ownerOf } from '../../shared/fleet/binding.ts';
-import { nodes } from '../../shared/kube/kinds.ts';
+import { configMaps, nodes } from '../../shared/kube/kinds.ts';
 import { parseKey, type ObjectKey } from '../../shared/kube/objects.ts';
 import { devices } from '../../shared/resources/kinds.ts';
 import { batched } from '../../shared/runtime/batch.ts';
-import { converge } from '../../shared/runtime/converge.ts';
+import { converge, convergedView } from '../../shared/runtime/converge.ts';
+import type { Versions } from '../../shared/runtime/echoes.ts';
 import { serve } from '../../shared/runtime/serve.ts';
 import type { View } from '../../shared/runtime/view.ts';
 import { update } from '../../shared/runtime/writes.ts';
@@ -22,7 +23,10 @@ const UNVERIFIED: Cause = {
     "The namespace's permissions could not be read. If this lasts, read the projection function's log.",
 };
 
-await serve('projection', (context) => {
+/** The more devices wait together, the more share one read of the trust boundary. */
+const CONCURRENCY = 128;
+
+void serve('projection', (context) => {
   const { client, settings, log } = context;
   const boundaries = new BoundaryReader(client, settings);
   const listDevices = batched(async () => {
@@ -44,18 +48,25 @@ await serve('projection', (context) => {
     });
   }
 
-  async function reconcileDevice(key: ObjectKey): Promise<void> {
-    const named = await client.get(devices, key);
-    if (!named) return;
-    await converge(context, async (view) => {
+  const readPolicy = batched(() => client.get(configMaps, settings.policy));
+
+  /** Most Nodes are named after their device. */
+  async function reconcileDevice(key: ObjectKey, nodeName = key.name): Promise<Versions> {
+    let named = nodeName;
+    const last = await convergedView(context, async (view) => {
       // The Node is read first, so that a slow replica cannot undo a newer guard from an older device.
-      await view.get(nodes, { name: nodeNameOf(named) });
+      await Promise.all([
+        view.get(nodes, { name: nodeName }),
+        view.supply(configMaps, settings.policy, readPolicy),
+      ]);
       const device = await view.get(devices, key);
-      if (!device) return [];
+      if (device) named = nodeNameOf(device);
+      if (!device || named !== nodeName) return [];
       const state = await readEnrollment(view, settings, device);
       const closure = await closureFor(view, state);
       return decideEnrollment({ ...state, closure }, new Date());
     });
+    return named === nodeName ? last.versions() : reconcileDevice(key, named);
   }
 
   function reconcileNode(key: ObjectKey): Promise<void> {
@@ -69,6 +80,7 @@ await serve('projection', (context) => {
   }
 
   return {
+    concurrency: CONCURRENCY,
     keysFor: (event) => concernedBy(event, settings, listDevices),
     reconcile(key) {
       if (key.startsWith(PODS_ON))

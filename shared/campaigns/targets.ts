@@ -1,3 +1,4 @@
+import { memoized } from '../caching/memoize.ts';
 import type { Cause } from '../conditions/conditions.ts';
 import { sameJson, shortDigestOf } from '../hashing/digest.ts';
 import type { Draft, Labels } from '../kube/objects.ts';
@@ -30,7 +31,9 @@ export function snapshotOf(device: CiscoDevice, topologyKeys: readonly string[])
   };
 }
 
-export function targetChange(
+export const targetChange = memoized(changeSince);
+
+function changeSince(
   target: PlannedTarget,
   device: CiscoDevice | undefined,
   imageFamily: string,

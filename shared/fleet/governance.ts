@@ -1,3 +1,4 @@
+import { latest } from '../caching/memoize.ts';
 import type { Cause } from '../conditions/conditions.ts';
 import { configMaps, type ConfigMap } from '../kube/kinds.ts';
 import { formatKey } from '../kube/objects.ts';
@@ -25,6 +26,9 @@ export type Governance = OrBlock<Authority>;
 /** The reason until the ledger function has bound a new ledger. */
 export const LEDGER_UNBOUND = 'LedgerUnbound';
 
+const parsePolicy = latest((text) => parseJson(policySchema, text));
+const parseLedger = latest((text) => parseJson(ledgerSchema, text));
+
 export function interpretPolicy(
   policyObject: ConfigMap | undefined,
   settings: Settings,
@@ -44,7 +48,7 @@ export function interpretPolicy(
       message: `${POLICY_KEY} in ${where} is invalid: ${problem}. Mend it, or apply the manifests again.`,
     },
   });
-  const { value: policy, problem } = parseJson(policySchema, policyObject.data?.[POLICY_KEY] ?? '');
+  const { value: policy, problem } = parsePolicy(policyObject.data?.[POLICY_KEY] ?? '');
   if (!policy) return invalid(problem);
 
   const installed = {
@@ -86,7 +90,7 @@ export function interpretLedger(
       ? blocked('LedgerEmptied', `has lost its data. ${rebind}`)
       : blocked(LEDGER_UNBOUND, 'is being initialized.');
 
-  const { value: ledger, problem } = parseJson(ledgerSchema, text);
+  const { value: ledger, problem } = parseLedger(text);
   if (!ledger) return blocked('LedgerInvalid', `is invalid: ${problem}. Restore its data.`);
   if (ledger.uid !== uid)
     return blocked(

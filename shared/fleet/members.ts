@@ -1,3 +1,4 @@
+import { memoized } from '../caching/memoize.ts';
 import { findCondition, type Cause } from '../conditions/conditions.ts';
 import { leases, nodes, type Lease, type Node } from '../kube/kinds.ts';
 import type { CiscoDevice } from '../resources/cisco-device.ts';
@@ -39,18 +40,18 @@ export function enrollmentFault(device: CiscoDevice, node: Node | undefined): Ca
   return agrees ? undefined : ENROLLING;
 }
 
-export function toMember(
-  device: CiscoDevice,
-  node: Node | undefined,
-  heartbeat: Lease | undefined,
-): Member {
-  const bound = isBoundNode(node, device) ? node : undefined;
-  const fault =
-    enrollmentFault(device, bound) ??
-    (bound &&
-      (reportedFault(bound, device, 'Ready') ?? reportedFault(bound, device, GNOI_CONDITION)));
-  return { device, node: bound, probedAt: lastProbeOf(heartbeat), fault };
-}
+const faultOf = memoized(
+  (device: CiscoDevice, node: Node | undefined): Cause | undefined =>
+    enrollmentFault(device, node) ??
+    (node && (reportedFault(node, device, 'Ready') ?? reportedFault(node, device, GNOI_CONDITION))),
+);
+
+export const toMember = memoized(
+  (device: CiscoDevice, node: Node | undefined, heartbeat: Lease | undefined): Member => {
+    const bound = isBoundNode(node, device) ? node : undefined;
+    return { device, node: bound, probedAt: lastProbeOf(heartbeat), fault: faultOf(device, bound) };
+  },
+);
 
 export function unhealthiness(
   member: Member,

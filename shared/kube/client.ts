@@ -114,7 +114,9 @@ export class KubeClient {
     subresource?: 'status',
   ): Promise<T> {
     const path = resourcePath(resource, object.metadata, subresource);
-    return this.#write({ method: 'PUT', path, body: typed(resource, object) });
+    // They are half of an object, and the API server keeps its own when none are sent.
+    const metadata = { ...object.metadata, managedFields: undefined };
+    return this.#write({ method: 'PUT', path, body: typed(resource, { ...object, metadata }) });
   }
 
   patch<T extends KubeObject>(

@@ -1,5 +1,6 @@
 import type { ReceivedEvent } from '../cloudevents/receive.ts';
 import { createContext, type Context } from './context.ts';
+import { Echoes } from './echoes.ts';
 import { eventApp, listenUntil } from './http.ts';
 import { KeyedQueue } from './keyed-queue.ts';
 
@@ -9,8 +10,11 @@ const DEFAULT_CONCURRENCY = 32;
 export interface Reconciler {
   /** What the event may concern. */
   keysFor(event: ReceivedEvent): string[] | Promise<string[]>;
-  /** Reads the current state of one key and acts on it. Never runs twice at once for a key. */
-  reconcile(key: string): Promise<void>;
+  /**
+   * Reads the current state of one key and acts on it. Never runs twice at once for a key. If it
+   * gives the Versions that it acted on, hints about those are answered without it.
+   */
+  reconcile(key: string): Promise<unknown>;
   /** How many keys are worked on at once. */
   readonly concurrency?: number;
 }
@@ -36,13 +40,15 @@ export function serve(
 ): Promise<never> {
   return runProcess(name, async (context) => {
     const reconciler = createReconciler(context);
+    const echoes = new Echoes();
     const queue = new KeyedQueue(
-      (key) => reconciler.reconcile(key),
+      (key) => echoes.run(key, () => reconciler.reconcile(key)),
       reconciler.concurrency ?? DEFAULT_CONCURRENCY,
     );
     const handle = async (event: ReceivedEvent): Promise<void> => {
       const keys = await reconciler.keysFor(event);
       context.log.debug({ id: event.id, type: event.type, keys: keys.length }, 'event received');
+      for (const key of keys) echoes.note(key, event);
       const results = await Promise.allSettled(keys.map((key) => queue.run(key)));
       const failure = results.find((result) => result.status === 'rejected');
       if (failure) throw failure.reason;

@@ -5,6 +5,8 @@ import type { KubeClient, Selection } from '../kube/client.ts';
 import { hasStatus } from '../kube/errors.ts';
 import { configMaps } from '../kube/kinds.ts';
 import { formatKey, type KubeObject, type ObjectKey, type Resource } from '../kube/objects.ts';
+import type { Versions } from './echoes.ts';
+import type { ListCache } from './list-cache.ts';
 import type { Write } from './writes.ts';
 
 const PARALLEL_WRITES = 16;
@@ -18,31 +20,28 @@ interface Known {
 export class View {
   readonly #client: KubeClient;
   readonly #checkpoint: ObjectKey | undefined;
+  readonly #cache: ListCache | undefined;
   readonly #others = new Map<string, Promise<unknown>>();
   readonly #known = new Map<Resource, Known>();
 
   /** Without the key of the checkpoint, no fact counts as published. */
-  constructor(client: KubeClient, checkpoint?: ObjectKey) {
+  constructor(client: KubeClient, checkpoint?: ObjectKey, cache?: ListCache) {
+    this.#cache = cache;
     this.#client = client;
     this.#checkpoint = checkpoint;
   }
 
   get<T extends KubeObject>(resource: Resource<T>, key: ObjectKey): Promise<T | undefined> {
-    const { objects } = this.#of(resource);
-    const object = objects.get(formatKey(key)) ?? this.#client.get(resource, key);
-    objects.set(formatKey(key), object);
-    return object as Promise<T | undefined>;
+    return this.supply(resource, key, () => this.#client.get(resource, key));
   }
 
   async list<T extends KubeObject>(resource: Resource<T>, selection: Selection = {}): Promise<T[]> {
     const { lists } = this.#of(resource);
     const id = JSON.stringify(selection);
-    let list = lists.get(id);
-    if (!list) {
-      const { items } = await this.#client.list(resource, selection);
-      list = new Map(items.map((item) => [formatKey(item.metadata), item]));
-      lists.set(id, list);
-    }
+    const list =
+      lists.get(id) ??
+      (await (this.#cache?.read(resource, selection) ?? this.#list(resource, selection)));
+    lists.set(id, list);
     return [...list.values()] as T[];
   }
 
@@ -60,6 +59,37 @@ export class View {
     const result = this.#others.get(name) ?? read();
     this.#others.set(name, result);
     return result as Promise<T>;
+  }
+
+  /** The object is then taken from a read that was made elsewhere, unless it is known already. */
+  supply<T extends KubeObject>(
+    resource: Resource<T>,
+    key: ObjectKey,
+    read: () => Promise<T | undefined>,
+  ): Promise<T | undefined> {
+    const { objects } = this.#of(resource);
+    const object = objects.get(formatKey(key)) ?? read();
+    objects.set(formatKey(key), object);
+    return object as Promise<T | undefined>;
+  }
+
+  /** Of everything that has been read or written. */
+  async versions(): Promise<Versions> {
+    const versions = new Map<string, string>();
+    for (const { objects, lists } of this.#known.values()) {
+      const single = await Promise.all(objects.values());
+      for (const group of [single, ...lists.values()]) {
+        for (const object of group.values())
+          if (object) versions.set(object.metadata.uid, object.metadata.resourceVersion);
+      }
+    }
+    return versions;
+  }
+
+  /** Its lists of this kind are read again. */
+  forget(resource: Resource): void {
+    this.#cache?.discard(resource);
+    this.#of(resource).lists.clear();
   }
 
   /** A view that has read nothing yet. */
@@ -88,8 +118,17 @@ export class View {
     if (gravest) throw gravest;
   }
 
+  async #list(resource: Resource, selection: Selection): Promise<Map<string, KubeObject>> {
+    const { items } = await this.#client.list(resource, selection);
+    return new Map(items.map((item) => [formatKey(item.metadata), item]));
+  }
+
   async #apply(write: Write): Promise<void> {
-    const written = await this.#send(write);
+    const written = await this.#send(write).catch(async (error: unknown) => {
+      if (isStale(error)) await this.#cache?.reread(write.resource, write.object.metadata);
+      throw error;
+    });
+    if (written) this.#cache?.update(write.resource, written);
     const { objects, lists } = this.#of(write.resource);
     const key = formatKey(write.object.metadata);
     const gone =

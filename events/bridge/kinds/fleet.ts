@@ -1,4 +1,4 @@
-import { findCondition } from '../../../shared/conditions/conditions.ts';
+import { findCondition, isTrue } from '../../../shared/conditions/conditions.ts';
 import { hasTaint, inputsOf, isHandedOff, ownerOf } from '../../../shared/fleet/binding.ts';
 import { isReflected, nodeInputsOf } from '../../../shared/fleet/node-inputs.ts';
 import { AWAITING_OBSERVATION } from '../../../shared/fleet/observation.ts';
@@ -10,7 +10,6 @@ import {
   ANNOTATION,
   FINALIZER,
   LABEL,
-  LEASE_FAMILY,
   NODE_LEASE_NAMESPACE,
   TAINT,
 } from '../../../shared/resources/names.ts';
@@ -39,6 +38,7 @@ export const deviceKind = (settings: Settings): WatchedKind<CiscoDevice> => ({
     inputs: [inputsOf(device), device.metadata.deletionTimestamp],
     readiness: [device.status?.observedInputs, findCondition(device, 'Enrolled')?.reason],
     lock: [device.status?.topologyLock, device.status?.maintenanceSession],
+    hold: holdOf(device),
   }),
   extensions: ({ metadata, status }) => ({
     device: metadata.name,
@@ -54,6 +54,13 @@ export const deviceKind = (settings: Settings): WatchedKind<CiscoDevice> => ({
     ];
   },
 });
+
+/** A lock changes nothing in the conditions of a device that is Ready and is not leaving. */
+function holdOf(device: CiscoDevice): unknown {
+  const { topologyLock, maintenanceSession, legacyHandoff } = device.status ?? {};
+  if (isTrue(device, 'Ready') && !legacyHandoff) return undefined;
+  return topologyLock && [topologyLock.campaignName, maintenanceSession?.phase === 'Active'];
+}
 
 /** A device that is blocked, or whose switch is down, is settled: a change will wake it. */
 function isEnrolling(device: CiscoDevice): boolean {
@@ -116,8 +123,9 @@ export const leaseKind = (settings: Settings): WatchedKind<Lease> => ({
   ].map((namespace) => ({ namespace, labelSelector: LABEL.leaseFamily })),
   facets: (lease) => ({
     owner: ownerOf(lease),
-    holder: lease.spec?.holderIdentity,
-    ...(isHeartbeat(lease) && { probe: lease.metadata.annotations?.[ANNOTATION.probeRequest] }),
+    // A new Lease has neither, and so wakes no function that reads them.
+    ...(lease.spec?.holderIdentity && { holder: lease.spec.holderIdentity }),
+    ...(probeRequestOf(lease) && { probe: probeRequestOf(lease) }),
   }),
   extensions: (lease) => ({
     ...ownerExtensions(lease),
@@ -130,6 +138,6 @@ export const leaseKind = (settings: Settings): WatchedKind<Lease> => ({
       : undefined,
 });
 
-function isHeartbeat({ metadata }: Lease): boolean {
-  return metadata.labels?.[LABEL.leaseFamily] === LEASE_FAMILY.heartbeat;
+function probeRequestOf({ metadata }: Lease): string | undefined {
+  return metadata.annotations?.[ANNOTATION.probeRequest];
 }

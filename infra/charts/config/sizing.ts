@@ -45,13 +45,15 @@ function isDrivenByCampaigns(definition: FunctionDefinition, settings: Settings)
     .subscriptions(settings)
     .some(
       ({ typePrefix, anyOf }) =>
-        CAMPAIGN_EVENTS.test(typePrefix) || anyOf.includes(facetExtension('lock')),
+        CAMPAIGN_EVENTS.test(typePrefix) || anyOf.includes(facetExtension('hold')),
     );
 }
 
 export function scaleOf(installation: Installation, definition: FunctionDefinition): Scale {
-  if (definition.workload !== 'service')
-    return { minScale: 1, maxScale: 1, scaleDownDelaySeconds: 0 };
+  if (definition.workload !== 'service') {
+    const { replicas = 1 } = ownSizing(installation, definition.name);
+    return { minScale: replicas, maxScale: replicas, scaleDownDelaySeconds: 0 };
+  }
   const given = {
     ...installation.config.workloads.defaults,
     ...ownSizing(installation, definition.name),

@@ -6,6 +6,8 @@ export interface Pending {
   readonly scopes: readonly string[];
   readonly holds?: Slot;
   readonly staged: boolean;
+  /** How many switches it stands for. Defaults to 1. */
+  readonly count?: number;
 }
 
 class Tally {
@@ -32,14 +34,14 @@ export class RequestQueue<T extends Request> {
   readonly #supplied = new Tally();
 
   constructor(requests: readonly T[], backlog: readonly Pending[]) {
-    for (const { scopes, holds, staged } of backlog) {
+    for (const { scopes, holds, staged, count } of backlog) {
       for (const scope of scopes) {
-        if (holds !== 'unavailability') this.#remaining.add(scope);
-        if (holds ?? staged) this.#supplied.add(scope);
+        if (holds !== 'unavailability') this.#remaining.add(scope, count);
+        if (holds ?? staged) this.#supplied.add(scope, count);
       }
     }
     for (const request of requests) {
-      const key = request.scopes.join();
+      const key = request.line ?? request.scopes.join();
       const line = this.#lines.get(key) ?? [];
       this.#lines.set(key, line);
       line.push(request);

@@ -13,6 +13,8 @@ export interface Seat {
 }
 
 export interface Request extends Seat {
+  /** Stands for the scopes in comparisons, where it is known. */
+  readonly line?: string;
   readonly campaign: string;
   readonly slot: Slot;
   readonly budgets: Budgets;
