@@ -28,6 +28,7 @@ const LONG = [
   'drain',
   'installation',
   'large-campaign',
+  'observe-replicas',
   'operations',
   'qualify',
   'retire',

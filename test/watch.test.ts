@@ -5,8 +5,10 @@ import { type ApiRequest, KubeClient } from '../shared/kube/client.ts';
 import { type Connection, inClusterConnection } from '../shared/kube/connection.ts';
 import { ApiError } from '../shared/kube/errors.ts';
 import * as kinds from '../shared/kube/kinds.ts';
+import { LiveList, type LiveListTuning } from '../shared/kube/live-list.ts';
 import { Mirror } from '../shared/kube/mirror.ts';
 import { watchObjects, type WatchTuning } from '../shared/kube/watch.ts';
+import { ListCache } from '../shared/runtime/list-cache.ts';
 import { useCleanup } from './support/cleanup.ts';
 import { serviceAccountToken, useControlPlane } from './support/control-plane.ts';
 import { eventually } from './support/eventually.ts';
@@ -20,6 +22,7 @@ const cleanup = useCleanup();
 /** Counts what reaches the real server, and can stand in for a gateway that answers 410. */
 class CountingClient extends KubeClient {
   lists = 0;
+  watches = 0;
   openWatches = 0;
   mostOpenWatches = 0;
   nextWatchIsGone = false;
@@ -33,6 +36,7 @@ class CountingClient extends KubeClient {
       throw new ApiError(410, 'Expired', 'too old resource version');
     }
     if (request.query?.watch) {
+      this.watches++;
       this.mostOpenWatches = Math.max(this.mostOpenWatches, ++this.openWatches);
       response.socket.once('close', () => this.openWatches--);
     } else if (!request.query?.continue) this.lists++;
@@ -220,4 +224,69 @@ test('a mirror holds whole objects, and survives a callback that throws', async 
     ]),
   );
   expect(mirror.values().map(({ metadata }) => metadata.name)).toEqual(['b']);
+});
+
+describe('a live list', () => {
+  async function setUpList(tuning: Partial<LiveListTuning> = {}) {
+    const bench = await setUp();
+    const client = new CountingClient({ ...bench.connection, server: bench.proxy.url });
+    const list = new LiveList(client, configMaps, { namespace: bench.namespace }, tuning);
+    cleanup.defer(() => list.discard());
+    const names = async () =>
+      [...(await list.read()).values()].map(({ metadata }) => metadata.name);
+    await bench.create('a');
+    expect(await names()).toEqual(['a']);
+    await eventually(() => expect(client.openWatches).toBe(1));
+    return { ...bench, client, list, names };
+  }
+
+  it('follows changes with no further list, from one watch to the next', async () => {
+    const { create, remove, client, list, names } = await setUpList({
+      watchSec: 1,
+      catchUpMs: 60_000,
+      trustMs: 60_000,
+    });
+    await remove('a');
+    await eventually(() => expect(client.watches).toBeGreaterThan(1));
+    list.expect(BigInt((await create('b')).metadata.resourceVersion));
+    expect([await names(), client.lists]).toEqual([['b'], 1]);
+  });
+
+  it('lists again when its watch does not bring an expected version', async () => {
+    const { create, proxy, list, names } = await setUpList({ catchUpMs: 50, trustMs: 60_000 });
+    proxy.stall();
+    list.expect(BigInt((await create('b')).metadata.resourceVersion));
+    expect(await names()).toEqual(['a', 'b']);
+  });
+
+  it('lists again when its watch has been silent, though nobody expects anything', async () => {
+    const { create, proxy, names } = await setUpList({ watchSec: 600, trustMs: 1000 });
+    proxy.stall();
+    await create('b');
+    await eventually(async () => expect(await names()).toEqual(['a', 'b']), { timeoutMs: 20_000 });
+  });
+
+  it('stops watching when it is no longer read', async () => {
+    const { client } = await setUpList({ watchSec: 1, lingerMs: 1 });
+    await eventually(() => expect(client.openWatches).toBe(0));
+    expect(client.watches).toBe(1);
+  });
+
+  it("is listed again after another's write to its anchor, and not after its own", async () => {
+    const { create, edit, namespace, connection } = await setUp();
+    const client = new CountingClient(connection);
+    const cache = new ListCache(client, [configMaps]);
+    cleanup.defer(() => cache.discard());
+    const listsAfter = async (anchor: kinds.ConfigMap) => {
+      cache.anchorTo(anchor);
+      await cache.read(configMaps, { namespace });
+      return client.lists;
+    };
+    expect(await listsAfter(await create('ledger'))).toBe(1);
+    const own = await edit('ledger');
+    cache.update(configMaps, own);
+    expect(await listsAfter(own)).toBe(1);
+    const others = await cluster.client.update(configMaps, { ...own, data: {} });
+    expect(await listsAfter(others)).toBe(2);
+  });
 });

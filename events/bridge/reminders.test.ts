@@ -55,3 +55,13 @@ test('a revisit time that cannot be read is due at once', () => {
   reminders.update({ revisits: [{ facet: 'spec', at: NaN }], unsettled: [] }, [], 7000);
   expect(turns(reminders, 2)).toEqual([7, 8]);
 });
+
+test.each([
+  [500, [1, 3]],
+  [8000, [8, 24]],
+  [90_000, [30, 60]],
+])('behind a queue of %i ms, reminders come after %j s', (queueMs, expected) => {
+  const reminders = create();
+  reminders.update({ revisits: [], unsettled: ['spec'] }, [], 0, queueMs);
+  expect(turns(reminders, 2)).toEqual(expected);
+});

@@ -2,7 +2,8 @@ import { sameJson } from '../../shared/hashing/digest.ts';
 import { INLINE_TARGETS } from '../../shared/resources/names.ts';
 import type { Rollout, RolloutStatus } from '../../shared/resources/rollout.ts';
 
-const PAUSE_MS_PER_TARGET = 10;
+/** The wait is short where a report is awaited: to open the second wave, or to end the campaign. */
+const PAUSE_MS_PER_TARGET = { queued: 40, awaited: 5 };
 const LONGEST_PAUSE_MS = 30_000;
 
 /**
@@ -14,10 +15,11 @@ export function nextReport(
   next: RolloutStatus,
   now: Date,
 ): RolloutStatus['revisit'] {
-  const paged = (next.counts?.total ?? 0) - INLINE_TARGETS;
-  if (paged <= 0 || next.phase !== 'Executing') return undefined;
+  const { total = 0, planned = 0 } = next.counts ?? {};
+  if (total <= INLINE_TARGETS || next.phase !== 'Executing') return undefined;
   if (Date.parse(status.revisit?.at ?? '') > now.getTime()) return status.revisit;
   if (sameJson([status.counts, status.targets], [next.counts, next.targets])) return undefined;
-  const pauseMs = Math.min(paged * PAUSE_MS_PER_TARGET, LONGEST_PAUSE_MS);
+  const stretch = next.openWave && planned > 0 ? 'queued' : 'awaited';
+  const pauseMs = Math.min(total * PAUSE_MS_PER_TARGET[stretch], LONGEST_PAUSE_MS);
   return { at: new Date(now.getTime() + pauseMs).toISOString() };
 }

@@ -8,6 +8,7 @@ import {
   probe,
   SERIAL,
 } from '../../test/support/enrollment-states.ts';
+import { isSuperseded } from './decide.ts';
 
 describe('the Node after a probe', () => {
   it('does not change while the switch does not', () => {
@@ -55,4 +56,15 @@ describe('the Node after a probe', () => {
       ['example.com/Fans', 'Unknown'],
     ]);
   });
+});
+
+it.each([
+  ['an earlier probe gives way to the one reported', -5000, true],
+  ['a later one does not', 1000, false],
+  ['nor does one that a wrong clock has put far behind', -3_600_000, false],
+])('%s', (_title, offsetMs, expected) => {
+  const state = enrolled();
+  const reportedAt = new Date('2031-01-01T00:00:00Z');
+  probe(state, { ...OUTAGE, startedAt: reportedAt });
+  expect(isSuperseded(state.node!, { startedAt: new Date(+reportedAt + offsetMs) })).toBe(expected);
 });

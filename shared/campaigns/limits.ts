@@ -1,3 +1,4 @@
+import { memoized } from '../caching/memoize.ts';
 import { digestOf } from '../hashing/digest.ts';
 import type { Policy } from '../resources/policy.ts';
 import type { Plan } from '../resources/rollout-plan.ts';
@@ -97,7 +98,7 @@ function spelled({ matchLabels = {}, matchExpressions = [] }: Policy['fleetSelec
 }
 
 /** Covers what a frozen plan cannot follow a change of. Numbers are left out: those only tighten it. */
-export function structureHashOf(policy: Policy): string {
+export const structureHashOf = memoized((policy: Policy): string => {
   const { riskGroups = [] } = policy;
   return digestOf([
     spelled(policy.fleetSelector),
@@ -107,10 +108,10 @@ export function structureHashOf(policy: Policy): string {
     Object.keys(policy.domainMaxConcurrentTransfers).sort(),
     Object.keys(policy.domainMaxUnavailable).sort(),
   ]);
-}
+});
 
 /** The same for any two ways of writing one policy. */
-export function policyHashOf(policy: Policy): string {
+export const policyHashOf = memoized((policy: Policy): string => {
   const { fleetSelector, requiredTopologyKeys, projectedTopologyKeys, ...numbers } = policy;
   return digestOf([structureHashOf(policy), numbers]);
-}
+});

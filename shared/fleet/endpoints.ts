@@ -84,13 +84,18 @@ async function deviceAuthority(
   return spec.tls?.caSecretRef && authorityIn(await openSecret(read, spec.tls.caSecretRef.name));
 }
 
+export function restconfPortOf({ spec }: CiscoDevice): number {
+  return spec.port ?? (spec.tls?.enabled ? 443 : 80);
+}
+
 export async function restconfEndpoint(device: CiscoDevice, read: SecretReader): Promise<Endpoint> {
-  const { tls, port } = device.spec;
+  const { tls } = device.spec;
+  const port = restconfPortOf(device);
   const login = await loginOf(device, read);
-  if (!tls?.enabled) return { ...login, port: port ?? 80 };
+  if (!tls?.enabled) return { ...login, port };
   return {
     ...login,
-    port: port ?? 443,
+    port,
     tls: { ca: await deviceAuthority(device, read), insecureSkipVerify: tls.insecureSkipVerify },
   };
 }

@@ -1,0 +1,38 @@
+import type { Rollout, RolloutStatus } from '../../shared/resources/rollout.ts';
+import { nextReport } from './pace.ts';
+
+const NOW = new Date('2026-03-02T12:00:00Z');
+const status = (total: number, succeeded: number, more = {}) =>
+  ({ phase: 'Executing', counts: { total, succeeded }, ...more }) as RolloutStatus;
+const waitOf = (before: RolloutStatus, next: RolloutStatus) => {
+  const revisit = nextReport({ status: before } as Rollout, next, NOW);
+  return revisit && (Date.parse(revisit.at) - +NOW) / 1000;
+};
+const revisitIn = (seconds: number) => ({
+  revisit: { at: new Date(+NOW + seconds * 1000).toISOString() },
+});
+
+test.each([
+  [100, 1, 50, undefined],
+  [200, 1, 50, 8],
+  [200, 0, 199, 1],
+  [200, 1, 0, 1],
+  [5000, 1, 50, 30],
+])(
+  '%i switches, in wave %i with %i waiting, are reported again after %s s',
+  (total, openWave, planned, seconds) => {
+    const next = status(total, 2, { openWave, counts: { total, planned } });
+    expect(waitOf(status(total, 1), next)).toBe(seconds);
+  },
+);
+
+test('a time that is set stays until it has come', () => {
+  expect(waitOf(status(1000, 1, revisitIn(4)), status(1000, 2))).toBe(4);
+});
+
+test('one that has stood still, or is not executing, reports the next step at once', () => {
+  expect(waitOf(status(1000, 1, revisitIn(-1)), status(1000, 1))).toBeUndefined();
+  expect(
+    waitOf(status(1000, 1, revisitIn(4)), status(1000, 2, { phase: 'Paused' })),
+  ).toBeUndefined();
+});
