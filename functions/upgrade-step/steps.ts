@@ -23,6 +23,7 @@ import {
   drainFailure,
   nextStep,
   overdueTransfer,
+  repeatedRequest,
   requestTransfer,
   transferLoss,
 } from './decide.ts';
@@ -88,7 +89,8 @@ export class UpgradeStep {
     return this.#advance(
       loss
         ? setback(this.#upgrade, loss, this.#actor())
-        : overdueTransfer(this.#upgrade, new Date()),
+        : (overdueTransfer(this.#upgrade, new Date()) ??
+            repeatedRequest(this.#upgrade, new Date())),
     );
   }
 

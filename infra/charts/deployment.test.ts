@@ -118,7 +118,8 @@ test.each([
   [sized({ scaleDownDelaySeconds: 3601 }), 'must be at most 3600'],
   [overridden({ legder: {} }), 'workloads.functions.legder: no such function'],
   [overridden({ ledger: { maxscale: 2 } }), 'did you mean maxScale?'],
-  [overridden({ observe: { maxScale: 2 } }), 'set only its resources'],
+  [overridden({ observe: { maxScale: 2 } }), 'set only its resources and replicas'],
+  [overridden({ ledger: { replicas: 2 } }), 'only observe has replicas'],
 ])('synth refuses %j', (config, message) => {
   expect(() => parseDeployment(config, 'the test')).toThrow(message);
 });

@@ -113,7 +113,7 @@ export class LiveList<T extends KubeObject> {
 
   async #follow(run: Run<T>): Promise<void> {
     const { watchSec, trustMs, lingerMs } = this.#tuning;
-    while (performance.now() - this.#readAt < lingerMs) {
+    do {
       const startedAt = performance.now();
       const events = streamEvents(this.#client, this.#resource, {
         selection: this.#selection,
@@ -131,7 +131,7 @@ export class LiveList<T extends KubeObject> {
       // A server ends a watch early when it is stopping, or when it could not keep up.
       if (performance.now() - startedAt < watchSec * 900) return;
       run.provenAt = startedAt;
-    }
+    } while (performance.now() - this.#readAt < lingerMs);
   }
 }
 
