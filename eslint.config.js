@@ -67,6 +67,10 @@ export default defineConfig(
       'The simulator judges the product, so shares no code with it.',
     ),
   ),
+  imports('test/chaos/{checker,history}.ts', {
+    regex: '^(?!\\./history\\.ts$)',
+    message: 'The checker judges the product, so shares no code with it.',
+  }),
   {
     // Tests need no annotations, so rules that depend on them are off; the promise rules stay on.
     files: ['**/*.test.ts', 'test/**/*.ts'],

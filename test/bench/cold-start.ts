@@ -1,6 +1,5 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -9,6 +8,7 @@ import { bundlePath } from '../../infra/image/layout.ts';
 import { freePort } from '../../infra/local/processes/free-port.ts';
 import { PACKAGE_ROOT } from '../../shared/package/root.ts';
 import { withLab, type TestLab } from '../support/lab.ts';
+import { environmentOf } from '../support/process-table.ts';
 import { breakdown, median, repeat, secondsOf, type Benchmark } from './benchmark.ts';
 import { canary, enroll, planCampaign } from './fleet.ts';
 
@@ -21,13 +21,6 @@ interface Launch {
   env: Record<string, string>;
   path: string;
   headers: Record<string, string>;
-}
-
-/** That of the function's running Pod, so that another process can start as its twin. */
-function environmentOf({ lab }: TestLab, namespace: string, name: string) {
-  const [pid] = lab.runner.pidsOf(namespace, name);
-  const variables = readFileSync(`/proc/${pid!}/environ`, 'utf8').split('\0');
-  return Object.fromEntries(variables.map((variable) => variable.split(/=(.*)/s, 2)));
 }
 
 /** For each function, an event that makes it read and judge a real object. */
@@ -63,7 +56,10 @@ async function launchesOf(bench: TestLab): Promise<Record<string, Launch>> {
     if (module ?? workload !== 'service') continue;
     launches[name] = {
       script: join(PACKAGE_ROOT, bundlePath(name)),
-      env: environmentOf(bench, duty ? namespace : lab.settings.systemNamespace, name),
+      // Each start is a twin of the function's running Pod.
+      env: environmentOf(
+        lab.runner.pidsOf(duty ? namespace : lab.settings.systemNamespace, name)[0]!,
+      ),
       path: name === 'delivery' ? '/dead-letters/bench' : '/',
       headers: events[name] ?? about('IOSXESoftwareUpgrade', upgrade!.metadata.name),
     };

@@ -2,40 +2,16 @@ import pLimit from 'p-limit';
 import { isTrue } from '../../shared/conditions/conditions.ts';
 import { hasTaint } from '../../shared/fleet/binding.ts';
 import { nodes } from '../../shared/kube/kinds.ts';
-import type { KubeObject, Resource } from '../../shared/kube/objects.ts';
-import { watchObjects } from '../../shared/kube/watch.ts';
 import { devices, rollouts } from '../../shared/resources/kinds.ts';
 import { TAINT } from '../../shared/resources/names.ts';
 import type { TestLab } from '../support/lab.ts';
+import { untilAll } from '../support/until-all.ts';
 
 export const FLEET_SIZE = 1000;
 export const AT_ONCE = 32;
-const DEADLINE_MS = 40 * 60_000;
 
 /** Functions stay up, so that none is measured while it starts. */
 export const KEEP_WARM = { idleMs: 24 * 3_600_000 };
-
-/** Resolves once every one of the named objects has passed the test. */
-export async function untilAll<T extends KubeObject>(
-  { client }: TestLab,
-  resource: Resource<T>,
-  names: readonly string[],
-  passes: (object: T) => boolean,
-) {
-  const waiting = new Set(names);
-  const done = new AbortController();
-  const deadline = setTimeout(() => done.abort(), DEADLINE_MS);
-  await watchObjects(client, resource, {
-    signal: done.signal,
-    onDelete: () => undefined,
-    onChange(object) {
-      if (passes(object)) waiting.delete(object.metadata.name);
-      if (waiting.size === 0) done.abort();
-    },
-  });
-  clearTimeout(deadline);
-  if (waiting.size > 0) throw new Error(`Gave up on ${waiting.size} ${resource.plural}.`);
-}
 
 /** Creates the CiscoDevices, and waits until all are ready. A Node is unguarded before that. */
 export async function enroll(bench: TestLab, names = bench.names) {

@@ -1,6 +1,7 @@
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { Command, Option } from 'commander';
 import { availableParallelism, cpus } from 'node:os';
 import { getBorderCharacters, table } from 'table';
+import { wholeNumber } from '../support/flags.ts';
 import { atRest } from './at-rest.ts';
 import { median, TARGETS, type Benchmark, type Key, type Samples } from './benchmark.ts';
 import { coldStart } from './cold-start.ts';
@@ -11,16 +12,11 @@ import { transfer } from './transfer.ts';
 
 const BENCHMARKS: Benchmark[] = [coldStart, transfer, enrollment, atRest, makespan, growth];
 
-function wholeNumber(text: string): number {
-  if (!/^[1-9]\d?$/.test(text)) throw new InvalidArgumentError('Give a number from 1 to 99.');
-  return Number(text);
-}
-
 const { json, only, runs } = new Command('npm run bench --')
   .description('Measures each figure beside its baseline. See docs/performance.md.')
   .option('--json', 'end with the medians, as one line of JSON')
   .addOption(new Option('--only <key...>', 'measure these alone').choices(Object.keys(TARGETS)))
-  .option('--runs <count>', "replace each benchmark's number of runs", wholeNumber)
+  .option('--runs <count>', "replace each benchmark's number of runs", wholeNumber(1, 99))
   .parse()
   .opts<{ json?: true; only?: Key[]; runs?: number }>();
 

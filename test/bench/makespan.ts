@@ -16,7 +16,7 @@ const FLEET = SITES.flatMap(({ site, size }) =>
 
 const MOST_DOWN = 20;
 const MOST_DOWN_IN_SITE = 2;
-const TRANSFERS = 6;
+const TRANSFERS = 10;
 const ROUNDS = 10;
 const TIMINGS = { transferMs: 300, installMs: 300, activateMs: 0, rebootMs: 20_000 };
 const LOWER_BOUND_SECONDS =

@@ -53,8 +53,10 @@ async function jobTransfer(bench: TestLab, name: string, { url, sha256, version 
 
 /** Puts a slow link in front of a switch's gNOI port. */
 async function slowDown({ client, namespace }: TestLab, name: string, port: number) {
-  const link = createServer((near) => {
-    const far = connect(port, '127.0.0.1').on('error', () => near.destroy());
+  const link = createServer({ noDelay: true }, (near) => {
+    const far = connect({ port, host: '127.0.0.1', noDelay: true }).on('error', () =>
+      near.destroy(),
+    );
     const carry = async () => {
       let owedMs = 0;
       for await (const bytes of near as AsyncIterable<Buffer>) {

@@ -33,6 +33,8 @@ const installation = labInstallation({ modules: { onboarding: { enabled: true } 
 const { settings } = installation;
 const [namespace] = settings.deviceNamespaces;
 
+type Store = Map<Resource, Map<string, KubeObject>>;
+
 export type Ending = 'succeed' | 'fail' | 'vanish';
 
 /**
@@ -47,7 +49,7 @@ export class World {
   /** The Pods on a switch's Node, by its name. */
   readonly occupants = new Map<string, string[]>();
   readonly closures = new Map<string, { reason: string; message: string }>();
-  readonly #objects = new Map<Resource, Map<string, KubeObject>>();
+  #objects: Store = new Map();
   #version = 0;
 
   /** A name such as `berlin-2` puts a switch in the site `berlin`. */
@@ -86,19 +88,29 @@ export class World {
     return this.get(resource, metadata.name);
   }
 
+  /** The result puts the objects and the clock back as they are now. */
+  mark() {
+    const copy = (objects: Store) =>
+      [...objects].map(([resource, store]) => [resource, new Map(store)] as const);
+    const [saved, now, version] = [new Map(copy(this.#objects)), this.now, this.#version];
+    return () => {
+      [this.#objects, this.now, this.#version] = [new Map(copy(saved)), now, version];
+    };
+  }
+
   remove(resource: Resource, name: string) {
     this.#objects.get(resource)?.delete(name);
   }
 
   /** False if the object has changed since the decision read it. */
-  apply(write: Write) {
+  apply(write: Write, sentAt = this.now) {
     const current = this.#objects.get(write.resource)?.get(write.object.metadata.name);
     if (current?.metadata.resourceVersion !== (write.object as KubeObject).metadata.resourceVersion)
       return false;
     const facts =
       write.action === 'status' &&
       appendFacts(write.object.status?.facts ?? [], write.facts, {
-        now: this.now,
+        now: sentAt,
         published: false,
       });
     this.put(
@@ -167,24 +179,25 @@ export class World {
           this.all(rollouts).map((rollout) => [rollout.metadata.uid, this.targetsOf(rollout)]),
         ),
         livePods: new Set(this.livePods),
-        occupants: new Map(
-          this.all(upgrades)
-            .filter(({ spec, status }) => !spec.drain && status?.stagedVersion)
-            .map(({ metadata, spec }) => [
-              metadata.uid,
-              this.occupants.get(spec.deviceRef.name) ?? [],
-            ]),
-        ),
+        occupants: this.occupantsByUpgrade(),
       }),
     ];
+  }
+
+  occupantsByUpgrade() {
+    return new Map(
+      this.all(upgrades)
+        .filter(({ spec, status }) => !spec.drain && status?.stagedVersion)
+        .map(({ metadata, spec }) => [metadata.uid, this.occupants.get(spec.deviceRef.name) ?? []]),
+    );
   }
 
   ledgerWrites() {
     return decideLedger(Object.assign({}, ...this.ledgerReads().map((read) => read())), this.now);
   }
 
-  campaignWrites() {
-    return this.all(rollouts).flatMap((rollout) => {
+  campaignWrites(campaigns = this.all(rollouts)) {
+    return campaigns.flatMap((rollout) => {
       const own = this.all(upgrades).filter(
         ({ spec }) => spec.campaign?.uid === rollout.metadata.uid,
       );

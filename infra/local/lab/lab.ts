@@ -10,7 +10,7 @@ import { IMAGE_ROOT } from '../../image/layout.ts';
 import { startControlPlane, type ControlPlane } from '../control-plane/control-plane.ts';
 import { lockDirectory } from '../processes/directory-lock.ts';
 import { findPrograms } from '../programs/find-programs.ts';
-import { startRunner, type Runner } from '../runner/runner.ts';
+import { startRunner, type Runner, type RunnerOptions } from '../runner/runner.ts';
 import type { SimulatorDescription, Timings } from '../simulator/simulator.ts';
 import { APP_IMAGE } from '../simulator/switch/app-host.ts';
 import { APP_NAMESPACE, labInstallation, withModules } from './config.ts';
@@ -51,6 +51,9 @@ export interface LabOptions {
   readonly triggerDelayMs?: number;
   /** Added to the lab's own. */
   readonly apiServerFlags?: readonly string[];
+  readonly mishandle?: RunnerOptions['mishandle'];
+  /** For fault tests: gives the URL that Pods are to take for the API server's. */
+  readonly interpose?: (plane: ControlPlane, dir: string) => Promise<string>;
   /** Gives up the start at its next step. */
   readonly signal?: AbortSignal;
   readonly onProgress?: (message: string) => void;
@@ -157,7 +160,8 @@ async function assemble(options: LabOptions, keep: Keep): Promise<Omit<Lab, 'sto
   const runner = keep(
     await startRunner({
       dir,
-      plane,
+      plane: { ...plane, server: (await options.interpose?.(plane, dir)) ?? plane.server },
+      mishandle: options.mishandle,
       image,
       idleMs: options.idleMs,
       triggerDelayMs: options.triggerDelayMs,

@@ -1,5 +1,6 @@
 import type { KubeClient } from '../../../shared/kube/client.ts';
 import type { Addresses } from './addresses.ts';
+import type { Mishandling } from './eventing/dispatcher.ts';
 import type { Log } from './problem.ts';
 
 /** What the parts of the runner share. */
@@ -8,6 +9,7 @@ export interface Context {
   /** Aborts when the runner stops. */
   readonly signal: AbortSignal;
   readonly log: Log;
+  readonly mishandle?: Mishandling;
   /** A client with that identity, which the runner closes. */
   clientFor(user: string, groups?: string[]): Promise<KubeClient>;
 }

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { Refusal } from '../http.ts';
+import { pause } from '../pause.ts';
 import { messageOf, type Log } from '../problem.ts';
 import type { Schedule } from './delivery.ts';
 import type { Attributes, Event } from './event.ts';
@@ -21,6 +22,9 @@ export interface BrokerRoute {
   readonly subscriptions: readonly Subscription[];
 }
 
+/** For fault tests: the delay, in milliseconds, of each copy that a Trigger is to get. None loses the event. */
+export type Mishandling = (trigger: string, attributes: Attributes) => number[];
+
 const INITIAL_TTL = 255;
 const MAX_ERROR_BODY_BYTES = 768;
 const MAX_BACKLOG_EVENTS = 50_000;
@@ -29,10 +33,16 @@ const MAX_BACKLOG_EVENTS = 50_000;
 export class Dispatcher {
   readonly #brokerAt: (key: string) => BrokerRoute | undefined;
   readonly #log: Log;
+  readonly #mishandle: Mishandling;
   readonly #sender = new Sender();
   readonly #backlog = new Set<AbortController>();
 
-  constructor(brokerAt: (key: string) => BrokerRoute | undefined, log: Log) {
+  constructor(
+    brokerAt: (key: string) => BrokerRoute | undefined,
+    log: Log,
+    mishandle: Mishandling = () => [0],
+  ) {
+    this.#mishandle = mishandle;
     this.#brokerAt = brokerAt;
     this.#log = log;
   }
@@ -74,7 +84,12 @@ export class Dispatcher {
     const settled = await Promise.all(
       broker.subscriptions
         .filter(({ matches }) => matches(parcel.event.attributes))
-        .map((subscription) => this.#settle(key, subscription, parcel)),
+        .flatMap((subscription) =>
+          this.#mishandle(subscription.name, parcel.event.attributes).map(async (delayMs) => {
+            if (delayMs > 0) await pause(delayMs, parcel.signal);
+            return this.#settle(key, subscription, parcel);
+          }),
+        ),
     );
     return settled.every(Boolean);
   }

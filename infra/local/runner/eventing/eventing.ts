@@ -73,7 +73,7 @@ class Eventing implements Directory {
     this.#synced = true;
     this.#routing.add('routes');
 
-    const dispatcher = new Dispatcher((key) => this.#routes.get(key), log);
+    const dispatcher = new Dispatcher((key) => this.#routes.get(key), log, this.#context.mishandle);
     signal.addEventListener('abort', () => dispatcher.close());
     const ingress = eventIngress((key, parcel) => dispatcher.publish(key, parcel));
     for (const host of [BROKER_INGRESS_HOST, KAFKA_INGRESS_HOST]) addresses.route(host, ingress);

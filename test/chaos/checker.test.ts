@@ -1,0 +1,103 @@
+import { check } from './checker.ts';
+import type { History } from './history.ts';
+
+/** Each line is `SECONDS DEVICE EVENT`, where an event with a dot in it is a fact of the device's upgrade. */
+function historyOf(lines: string[], change: Partial<History> = {}): History {
+  const history: History = {
+    sites: { a1: 'a', a2: 'a', b1: 'b', c1: 'c', stranger: 'd' },
+    budgets: { down: 2, downInSite: 1, transfers: 1, freshnessMs: 30_000 },
+    approvals: [{ at: 1000, campaign: 'one', targets: ['a1', 'a2', 'b1', 'c1'] }],
+    timeline: [],
+    facts: [],
+    ending: { campaigns: [{ name: 'one', phase: 'Succeeded' }], held: [], lastFacts: {} },
+    ...change,
+  };
+  const entries = lines.map((line) => line.split(' ') as [string, string, string]);
+  for (const [seconds, device, event] of entries.sort(([a], [b]) => Number(a) - Number(b))) {
+    const at = Number(seconds) * 1000;
+    const sequence = history.facts.filter(({ object }) => object === device).length + 1;
+    const data = { slot: 'unavailability', action: 'Retry' };
+    if (event.includes('.'))
+      history.facts.push({
+        at,
+        type: event,
+        object: device,
+        sequence,
+        device,
+        campaign: 'one',
+        data,
+      });
+    else history.timeline.push({ at, device, event, app: 'probe' });
+  }
+  return history;
+}
+
+const reboot = (device: string, from: number, to: number, claim = 'upgrade.activating') => [
+  ...[claim, 'activate', 'down'].map((event) => `${from} ${device} ${event}`),
+  `${to} ${device} up`,
+];
+const grant = (device: string, from: number, to: number) => [
+  `${from} ${device} upgrade.granted`,
+  `${to} ${device} upgrade.revoked`,
+];
+const messagesOf = (history: History) => check(history).map(({ message }) => message);
+
+test.each([
+  ['reboots in turn', [...reboot('a1', 10, 20), ...reboot('a2', 20, 30), ...reboot('b1', 15, 25)]],
+  ['a rollback', [...reboot('a1', 10, 20), ...reboot('a1', 21, 30, 'upgrade.rolling-back')]],
+  ['a retry', [...reboot('a1', 10, 20), '21 a1 upgrade.recovered', ...reboot('a1', 22, 30)]],
+  ['an outage too new to be known', ['5 a2 down', ...reboot('a1', 30, 40)]],
+  [
+    'an application that left in time',
+    ['2 a1 app-running', '5 a1 app-stopped', ...reboot('a1', 10, 20)],
+  ],
+  [
+    'a grant that was given back in silence',
+    ['5 a1 upgrade.granted', ...grant('a2', 6, 8), ...grant('a1', 9, 10)],
+  ],
+])('passes %s', (_what, lines) => {
+  expect(messagesOf(historyOf(lines))).toEqual([]);
+});
+
+test.each([
+  ['a2, a1 were down, against a budget of 1', [...reboot('a1', 10, 20), ...reboot('a2', 19, 30)]],
+  [
+    'against a budget of 2',
+    [...reboot('a1', 10, 20), ...reboot('b1', 11, 20), ...reboot('c1', 12, 20)],
+  ],
+  ['a1, a2 were down', ['5 a2 down', ...reboot('a1', 50, 60)]],
+  ['were granted a reboot', [...grant('a1', 5, 8), ...grant('a2', 6, 9)]],
+  ['were receiving an image', ['5 a1 transfer-start', '6 b1 transfer-start']],
+  ['without approval', reboot('stranger', 10, 20)],
+  ['without approval', reboot('a1', 0, 20)],
+  ['with an application on it', ['2 a1 app-running', ...reboot('a1', 10, 20)]],
+  ['twice for one upgrade', [...reboot('a1', 10, 20), '25 a1 activate']],
+  ['twice for one upgrade', [...reboot('a1', 10, 20), ...reboot('a1', 21, 30)]],
+  ['no fact that announces it', ['10 a1 activate']],
+])('finds "%s"', (message, lines) => {
+  expect(messagesOf(historyOf(lines))).toEqual([expect.stringContaining(message)]);
+});
+
+test('finds a fact that is missing from the middle or the end, or that changed', () => {
+  const history = historyOf([...grant('a1', 1, 2), ...grant('a1', 3, 4)]);
+  const [first, , third] = history.facts;
+  history.facts = [first!, first!, third!, { ...third!, type: 'upgrade.settled' }];
+  history.ending.lastFacts = { a1: 4 };
+  expect(messagesOf(history)).toEqual([
+    expect.stringContaining('a1#3 came as'),
+    expect.stringContaining('a1#2 never'),
+    expect.stringContaining('a1#4 never'),
+  ]);
+});
+
+test('finds an approved campaign that has not ended, and whatever is still held', () => {
+  const campaigns = [
+    { name: 'one', phase: 'Executing', message: '1 of 4.' },
+    { name: 'unapproved', phase: 'AwaitingApproval' },
+  ];
+  const ending = { campaigns, held: ['The lock on a1'], lastFacts: {} };
+  expect(messagesOf(historyOf([], { ending }))).toEqual([
+    'one is still Executing: 1 of 4.',
+    'The lock on a1 is left without an owner.',
+  ]);
+});

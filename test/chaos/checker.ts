@@ -1,0 +1,175 @@
+import { clockOf, type Fact, type History, type SwitchEvent } from './history.ts';
+
+export interface Violation {
+  rule: 'budget' | 'reboot' | 'facts' | 'ending';
+  message: string;
+}
+
+export const describeViolation = ({ rule, message }: Violation) =>
+  `VIOLATION (${rule}): ${message}`;
+
+interface Span {
+  device: string;
+  from: number;
+  to: number;
+}
+
+const CLAIMS = ['upgrade.activating', 'upgrade.rolling-back'];
+const GRANT_ENDS = ['upgrade.revoked', 'upgrade.succeeded', 'upgrade.failed'];
+
+/** Between the ledger's look at the evidence and the time on its grant. */
+const DECISION_MS = 5000;
+
+export function check(history: History): Violation[] {
+  const facts = [...new Map(history.facts.map((fact) => [idOf(fact), fact])).values()].sort(
+    (a, b) => a.at - b.at || a.sequence - b.sequence,
+  );
+  const under = (rule: Violation['rule'], messages: string[]) =>
+    [...new Set(messages)].map((message) => ({ rule, message }));
+  return [
+    ...under('budget', exceededBudgets(history, facts)),
+    ...under('reboot', wrongReboots(history, facts)),
+    ...under('facts', missingFacts(history)),
+    ...under('ending', looseEnds(history)),
+  ];
+}
+
+const idOf = ({ object, sequence }: Pick<Fact, 'object' | 'sequence'>) => `${object}#${sequence}`;
+
+function spansOf(timeline: SwitchEvent[], begin: string, end: string): Span[] {
+  const spans: Span[] = [];
+  for (const { at, device, event } of timeline) {
+    if (event === begin) spans.push({ device, from: at, to: Infinity });
+    if (event !== end) continue;
+    for (const span of spans) if (span.device === device && span.to === Infinity) span.to = at;
+  }
+  return spans;
+}
+
+/** Grants of a reboot whose end was announced. One that a worker gave back in silence is left out. */
+function grantsOf(facts: Fact[]): Span[] {
+  const open = new Map<string, Fact>();
+  const spans: Span[] = [];
+  for (const fact of facts.toSorted((a, b) => a.sequence - b.sequence)) {
+    const grant = open.get(fact.object);
+    const ends = GRANT_ENDS.includes(fact.type);
+    if (grant && ends) spans.push({ device: grant.device ?? '', from: grant.at, to: fact.at });
+    if (ends || ['upgrade.granted', 'upgrade.blocked'].includes(fact.type))
+      open.delete(fact.object);
+    if (isRebootGrant(fact)) open.set(fact.object, fact);
+  }
+  return spans;
+}
+
+const isRebootGrant = ({ type, data }: Fact) =>
+  type === 'upgrade.granted' && data.slot === 'unavailability';
+
+const during = (spans: Span[], at: number) => spans.filter(({ from, to }) => from <= at && at < to);
+
+function exceededBudgets({ timeline, budgets, sites }: History, facts: Fact[]): string[] {
+  const over = (what: string, { device, from }: Span, others: Span[], limits: number[]) => {
+    const all = [...new Set([device, ...others.map((other) => other.device)])];
+    return [all, all.filter((other) => sites[other] === sites[device])].flatMap((group, index) =>
+      group.length > (limits[index] ?? Infinity)
+        ? `At ${clockOf(from)}, ${group.join(', ')} were ${what}, against a budget of ${limits[index]!}.`
+        : [],
+    );
+  };
+  const unavailability = [budgets.down, budgets.downInSite];
+  const outages = spansOf(timeline, 'down', 'up');
+  const reboots = spansOf(timeline, 'activate', 'up');
+  const transfers = spansOf(timeline, 'transfer-start', 'transfer-end');
+  const grants = grantsOf(facts);
+
+  /** An outage of any cause counts, once no evidence of health from before it may be used. */
+  const knownOutages = ({ device, from }: Span) => {
+    const grant = facts.findLast(
+      (fact) => isRebootGrant(fact) && fact.device === device && fact.at <= from,
+    );
+    const knownBy = (grant?.at ?? from) - budgets.freshnessMs - DECISION_MS;
+    return during(outages, from).filter((outage) => outage.from < knownBy);
+  };
+
+  return [
+    ...reboots.flatMap((span) =>
+      over('down', span, [...during(reboots, span.from), ...knownOutages(span)], unavailability),
+    ),
+    ...grants.flatMap((span) =>
+      over('granted a reboot', span, during(grants, span.from), unavailability),
+    ),
+    ...transfers.flatMap((span) =>
+      over('receiving an image', span, during(transfers, span.from), [budgets.transfers]),
+    ),
+  ];
+}
+
+function wrongReboots({ timeline, approvals }: History, facts: Fact[]): string[] {
+  const problems: string[] = [];
+  const running = new Set<string>();
+  const spent = new Set<string>();
+  for (const { at, device, event, app } of timeline) {
+    if (event === 'app-running') running.add(`${device} ${app!}`);
+    if (event === 'app-stopped') running.delete(`${device} ${app!}`);
+    if (event !== 'activate') continue;
+
+    const complain = (text: string) =>
+      problems.push(`At ${clockOf(at)}, ${device} rebooted ${text}.`);
+    const earlier = facts.filter((fact) => fact.device === device && fact.at <= at);
+    const claim = earlier.findLast(({ type }) => CLAIMS.includes(type));
+    const approved = approvals.some(
+      (approval) =>
+        approval.at <= at &&
+        approval.targets.includes(device) &&
+        approval.campaign === (claim?.campaign ?? approval.campaign),
+    );
+    if (!approved) complain('without approval');
+    if ([...running].some((each) => each.startsWith(`${device} `)))
+      complain('with an application on it');
+    if (!claim) {
+      complain('with no fact that announces it');
+      continue;
+    }
+
+    // A person's Retry allows one more attempt, with its rollback.
+    const retries = earlier.filter(
+      ({ object, type, data }) =>
+        object === claim.object && type === 'upgrade.recovered' && data.action === 'Retry',
+    );
+    const allowance = `${claim.object} ${claim.type} ${retries.length}`;
+    if (spent.has(allowance)) complain('twice for one upgrade');
+    spent.add(allowance);
+  }
+  return problems;
+}
+
+function missingFacts({ facts, ending }: History): string[] {
+  const problems: string[] = [];
+  const received = new Map<string, Fact>();
+  const lastOf = { ...ending.lastFacts };
+  for (const fact of facts) {
+    const first = received.get(idOf(fact)) ?? fact;
+    if (first.type !== fact.type || first.at !== fact.at)
+      problems.push(`Fact ${idOf(fact)} came as ${first.type}, and again as another.`);
+    received.set(idOf(fact), first);
+    lastOf[fact.object] = Math.max(lastOf[fact.object] ?? 0, fact.sequence);
+  }
+  for (const [object, last] of Object.entries(lastOf)) {
+    for (let sequence = 1; sequence <= last; sequence++)
+      if (!received.has(idOf({ object, sequence })))
+        problems.push(`Fact ${idOf({ object, sequence })} never reached the subscriber.`);
+  }
+  return problems;
+}
+
+/** Every fault has been mended, and every request for a person answered, so nothing may still wait. */
+function looseEnds({ ending, approvals }: History): string[] {
+  const unended = ending.campaigns.filter(
+    ({ name, phase = '' }) =>
+      approvals.some(({ campaign }) => campaign === name) &&
+      !['Succeeded', 'Cancelled'].includes(phase),
+  );
+  return [
+    ...unended.map(({ name, phase = '', message = '' }) => `${name} is still ${phase}: ${message}`),
+    ...ending.held.map((thing) => `${thing} is left without an owner.`),
+  ];
+}

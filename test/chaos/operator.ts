@@ -1,0 +1,134 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { hasFailed, hasRelapsed, isSettled } from '../../shared/campaigns/progress.ts';
+import { pods } from '../../shared/kube/kinds.ts';
+import { rollouts, upgrades } from '../../shared/resources/kinds.ts';
+import { LABEL } from '../../shared/resources/names.ts';
+import type { Upgrade } from '../../shared/resources/upgrade.ts';
+import { DRAIN_PLAN } from '../support/drained-site.ts';
+import { eventually } from '../support/eventually.ts';
+import type { TestLab } from '../support/lab.ts';
+import type { History } from './history.ts';
+import { FRESHNESS_SECONDS, type Scenario } from './scenario.ts';
+
+const MOST_RETRIES = 2;
+
+/** The person who plans, approves and pauses the campaigns, and does what their statuses ask. */
+export class Operator {
+  readonly approvals: History['approvals'] = [];
+  readonly log: [number, string][] = [];
+  #username = '';
+  #turn: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    readonly bench: TestLab,
+    readonly scenario: Scenario,
+  ) {}
+
+  /** One more campaign, of every switch, is planned and never approved. */
+  async plan() {
+    const { bench, scenario } = this;
+    const unapproved = { name: 'unapproved', version: '17.17.01', targets: bench.names };
+    this.#username = await bench.username();
+    for (const { name, version, targets } of [...scenario.campaigns, unapproved]) {
+      const { url, sha256 } = await bench.simulator<{ url: string; sha256: string }>(
+        `/images/${version}`,
+      );
+      const { down, downInSite, transfers } = scenario.budgets;
+      const manifest = await bench.rolloutManifest(name, targets, {
+        ...DRAIN_PLAN,
+        image: { sha256, imageFamily: 'cat9k', sources: [{ name: 'lab', priority: 0, url }] },
+        targetVersion: version,
+        rebootTimeoutSeconds: 60,
+        saveConfiguration: true,
+        health: {
+          canarySoakSeconds: 0,
+          waveSoakSeconds: 0,
+          maxObservationAgeSeconds: FRESHNESS_SECONDS,
+        },
+        budgets: {
+          maxUnavailable: down,
+          maxConcurrentTransfers: transfers,
+          domains: [{ topologyKey: LABEL.site, maxUnavailable: downInSite }],
+        },
+      });
+      await bench.client.create(rollouts, manifest as never);
+      await bench.untilPhase(name, 'AwaitingApproval');
+    }
+  }
+
+  async approve() {
+    for (const { name, targets } of this.scenario.campaigns) {
+      this.approvals.push({ at: Date.now(), campaign: name, targets });
+      await this.bench.approve(name);
+    }
+  }
+
+  async pause(campaign: string, awhile: () => Promise<unknown>) {
+    await this.#control(campaign, true);
+    await awhile();
+    await this.#control(campaign, false);
+  }
+
+  /** Retries what has failed, until the signal aborts. It never skips while the storm could still mend it. */
+  async attend(signal: AbortSignal, isCalm: () => boolean) {
+    while (!signal.aborted) {
+      // The API server is down at times, and the next look will do.
+      await this.#lookOnce(isCalm()).catch(() => undefined);
+      await sleep(1500);
+    }
+  }
+
+  async #lookOnce(isCalm: boolean) {
+    const { client, namespace } = this.bench;
+    const { items } = await client.list(upgrades, { namespace });
+    for (const upgrade of items.filter((each) => !isSettled(each))) {
+      const { recovery, resolution } = upgrade.status ?? {};
+      const name =
+        recovery?.outcome === 'Waiting' && /^Pod (\S+)/.exec(recovery.message ?? '')?.[1];
+      const claimant = name && (await client.get(pods, { namespace, name }));
+      if (claimant && !claimant.metadata.deletionTimestamp) {
+        this.#note(`deletes Pod ${name}`);
+        await client.delete(pods, claimant, { gracePeriodSeconds: 5 });
+      } else if (!resolution && (hasFailed(upgrade) || (isCalm && hasRelapsed(upgrade))))
+        await this.#recover(upgrade, isCalm);
+    }
+  }
+
+  async #recover(upgrade: Upgrade, isCalm: boolean) {
+    const { campaign, deviceRef } = upgrade.spec;
+    const { spec, metadata } = await this.bench.rollout(campaign!.name);
+    const own = spec.recoveries.filter(({ device }) => device === deviceRef.name);
+    const last = spec.recoveries.findLastIndex(({ device }) => device === deviceRef.name);
+    const { index = -1, outcome } = upgrade.status?.recovery ?? {};
+    if (index < last || outcome === 'Waiting') return;
+
+    const retries = hasFailed(upgrade) && own.length < MOST_RETRIES + Number(isCalm);
+    if (!retries && !isCalm) return;
+    const request = {
+      device: deviceRef.name,
+      action: retries ? 'Retry' : 'Skip',
+      requestedBy: this.#username,
+      requestedAt: new Date().toISOString(),
+      reason: 'Looked at it.',
+    };
+    this.#note(`asks to ${request.action} ${deviceRef.name} in ${metadata.name}`);
+    await this.bench.patchRollout(metadata.name, { recoveries: [...spec.recoveries, request] });
+  }
+
+  #control(campaign: string, pause: boolean) {
+    const send = async () => {
+      const { spec, status } = await this.bench.rollout(campaign);
+      if (status?.phase === 'Succeeded' || (spec.control.pause ?? false) === pause) return;
+      const request = { requestedBy: this.#username, requestedAt: new Date().toISOString(), pause };
+      await this.bench.patchRollout(campaign, {
+        control: { ...request, revision: spec.control.revision + 1 },
+      });
+      this.#note(`${pause ? 'pauses' : 'resumes'} ${campaign}`);
+    };
+    return (this.#turn = this.#turn.then(() => eventually(send, { timeoutMs: 180_000 })));
+  }
+
+  #note(text: string) {
+    this.log.push([Date.now(), `person  ${text}`]);
+  }
+}

@@ -1,0 +1,108 @@
+import { Dice } from '../support/dice.ts';
+
+export const FRESHNESS_SECONDS = 30;
+
+/** Longer than the bridge's Lease of 15 s, and than a heartbeat Lease of 40 s. */
+const PAST_LEASE_MS = { bridge: 18_000, observe: 43_000 };
+
+/** Long enough for the ledger to have no excuse for missing it. */
+const LONG_OUTAGE_MS = 50_000;
+
+/** Those of the second list can cost a reboot's whole timeout, or need a person. */
+const PASSING_FAULTS = [
+  'offline',
+  'cut-transfer',
+  'drop-activate-reply',
+  'activate-refused',
+  'rough-reboot',
+  'wrong-password',
+  'never-returns',
+  'bgp-down-after-boot',
+];
+const GRAVE_FAULTS = [
+  'boot-old-version',
+  'boot-other-version',
+  'drop-activate-request',
+  'power-cycle',
+  'erase-staged-images',
+  'app-state-unreadable',
+];
+
+/** Those that decide or send a reboot are hit more often. */
+const VICTIMS = [
+  ...['ledger', 'upgrade-step', 'transfer', 'bridge'].flatMap((name) => [name, name, name]),
+  ...['campaign', 'drain', 'apps', 'observe', 'projection', 'delivery', 'audit', 'access'],
+];
+
+/** A storm's clock beats with each fact of an upgrade, so that the blows fall while work is done. */
+export type Blow = { atBeat: number } & (
+  | { kind: 'kill'; victim: string }
+  | { kind: 'freeze'; victim: string; forMs: number }
+  | { kind: 'restart'; victim: 'the API server' | 'etcd' }
+  | { kind: 'throttle'; forMs: number }
+  | { kind: 'switch'; device: string; fault: string; forMs: number }
+  | { kind: 'pause'; campaign: string; forMs: number }
+);
+
+export type Scenario = ReturnType<typeof scenarioOf>;
+
+/** The seed decides the fleet's campaigns, their budgets, and every blow with its time. */
+export function scenarioOf(seed: number, short: boolean) {
+  const dice = new Dice(seed, 'scenario');
+  const beats = short ? 50 : 120;
+  // Most are in one site, so that the campaigns often want the same slot.
+  const fleet = Object.entries(short ? { east: 4, west: 2 } : { east: 8, west: 2 }).flatMap(
+    ([site, length]) =>
+      Array.from({ length }, (_, index) => {
+        const name = `${site}-${index + 1}`;
+        return { name, serial: name.toUpperCase(), site, zone: site, region: 'one' };
+      }),
+  );
+  // The first is in no campaign that gets approved.
+  const [, ...names] = dice.shuffle(fleet.map(({ name }) => name));
+  const size = short ? 3 : 6;
+  const campaigns = [
+    { name: 'first', version: '17.15.04', targets: names.slice(0, size) },
+    { name: 'second', version: '17.16.01', targets: names.slice(-size).reverse() },
+  ];
+  const budgets = {
+    down: dice.between(1, 2),
+    downInSite: 1,
+    transfers: dice.between(2, 3),
+  };
+
+  const at = () => ({ atBeat: dice.between(0, beats) });
+  const every = (period: number, blow: () => Blow) => Array.from({ length: beats / period }, blow);
+  const faults = short ? PASSING_FAULTS : [...PASSING_FAULTS, ...GRAVE_FAULTS];
+  const freeze = (victim: string, forMs: number): Blow => ({
+    ...at(),
+    kind: 'freeze',
+    victim,
+    forMs,
+  });
+  const fault = (name: string, forMs: number): Blow => {
+    return { ...at(), kind: 'switch', device: dice.pick(names)!, fault: name, forMs };
+  };
+  const blows: Blow[] = [
+    ...every(5, () => ({ ...at(), kind: 'kill', victim: dice.pick(VICTIMS)! })),
+    ...every(25, () => freeze(dice.pick(VICTIMS)!, dice.between(2000, 12_000))),
+    freeze('bridge', PAST_LEASE_MS.bridge),
+    ...(short ? [] : [freeze('observe', PAST_LEASE_MS.observe), fault('offline', LONG_OUTAGE_MS)]),
+    { ...at(), kind: 'restart', victim: 'the API server' },
+    { ...at(), kind: 'restart', victim: 'etcd' },
+    ...every(40, () => ({ ...at(), kind: 'throttle', forMs: dice.between(1000, 4000) })),
+    ...every(8, () => fault(dice.pick(faults)!, dice.between(3000, 15_000))),
+    ...every(12, () => {
+      const { name } = dice.pick(campaigns)!;
+      return { ...at(), kind: 'pause', campaign: name, forMs: dice.between(500, 3000) };
+    }),
+  ];
+  return {
+    seed,
+    beats,
+    fleet,
+    campaigns,
+    budgets,
+    blows: blows.sort((a, b) => a.atBeat - b.atBeat),
+  };
+}
