@@ -1,0 +1,68 @@
+// Writes this version's snapshot. Run it once for each release that changes what is stored.
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import manifest from '../../package.json' with { type: 'json' };
+import { LABEL } from '../../shared/resources/names.ts';
+import { eventually } from '../support/eventually.ts';
+import { withLab } from '../support/lab.ts';
+import { SNAPSHOT_SUFFIX, takeSnapshot } from './snapshot.ts';
+
+/** Enough for a plan with a page. */
+const SWITCHES = 104;
+const DAY_MS = 86_400_000;
+
+/** Where the campaign is to stand still. The last four of its plan lie on the page. */
+const HELD = {
+  'chicago-26': 'Pending',
+  'denver-23': 'AwaitingReachability',
+  'denver-24': 'AwaitingReachability',
+  'denver-25': 'Staging',
+  'denver-26': 'Transferring',
+};
+
+const timings = { transferMs: 0, installMs: 0, activateMs: 0, rebootMs: 500 };
+await withLab({ fleet: SWITCHES, timings }, async (bench) => {
+  await eventually(async () => {
+    await bench.kubectl('wait', 'ciscodevices', '--all', '--for=condition=Ready');
+  });
+  for (const name of ['denver-23', 'denver-24'])
+    await bench.simulator(`/devices/${name}/timings`, { rebootMs: DAY_MS });
+  await bench.simulator('/devices/denver-26/timings', { transferMs: DAY_MS });
+  await bench.setFaults('chicago-26', 'offline');
+  await bench.startCampaign('stored', bench.names.slice(0, 1), {
+    targets: { selector: {}, allowAll: true, maxTargets: SWITCHES },
+    budgets: {
+      maxConcurrentTransfers: 4,
+      maxUnavailable: 8,
+      domains: [{ topologyKey: LABEL.site, maxUnavailable: 2 }],
+    },
+  });
+
+  const held = Object.keys(HELD).length;
+  await eventually(
+    async () => {
+      const { status } = await bench.rollout('stored');
+      if (status?.counts?.succeeded !== SWITCHES - held) throw new Error(status?.message);
+      const phases = (await bench.upgradesOf('stored'))
+        .map((upgrade) => [upgrade.spec.deviceRef.name, upgrade.status?.phase] as const)
+        .filter(([name]) => name in HELD);
+      if (phases.some(([name, phase]) => HELD[name as keyof typeof HELD] !== phase))
+        throw new Error(`The campaign stands at ${JSON.stringify(phases)}.`);
+    },
+    { timeoutMs: 900_000 },
+  );
+
+  // The snapshot is then that of a crash: nothing gets to record that it was stopped.
+  const { runner } = bench.lab;
+  runner.holdPods(bench.namespace, 'upgrade-step');
+  for (const app of ['upgrade-step', 'transfer'])
+    for (const pid of runner.pidsOf(bench.namespace, app)) process.kill(pid, 'SIGKILL');
+  await runner.stop();
+
+  const file = join(import.meta.dirname, manifest.version + SNAPSHOT_SUFFIX);
+  await writeFile(file, gzipSync(JSON.stringify(await takeSnapshot(bench.lab)), { level: 9 }), {
+    flag: 'wx',
+  });
+  console.log(`Wrote ${file}`);
+});
