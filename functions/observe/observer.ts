@@ -27,8 +27,8 @@ const WRITE_ATTEMPTS = 4;
 /** A probe that has waited longer than this, in a frozen process, says nothing of the present. */
 const OLDEST_PROBE_MS = 30_000;
 
-/** A replica that takes over many switches opens their connections over this long. */
-const TAKEOVER_MS = 3000;
+/** Between first probes. Thousands of handshakes at once would time out, and look like an outage. */
+const FIRST_PROBE_SPACING_MS = 4;
 
 interface Watched {
   readonly prober: Prober;
@@ -51,6 +51,7 @@ export class Observer {
   readonly #intervalMs: number;
   readonly #watched = new Map<string, Watched>();
   readonly #queue = new KeyedQueue((name) => this.#observe(name), Infinity);
+  #lastBegunAt = 0;
 
   constructor(context: Context) {
     const { client, namespace, settings, log } = context;
@@ -59,8 +60,7 @@ export class Observer {
     this.#intervalMs = settings.probeIntervalSeconds * 1000;
     this.#readSecret = cachedSecrets(client, namespace, this.#intervalMs / 2);
     this.#crew = new Crew(context, () => {
-      for (const [name, watched] of this.#watched)
-        if (watched.idle) this.#schedule(name, watched, Math.random() * TAKEOVER_MS);
+      for (const [name, watched] of this.#watched) if (watched.idle) this.#begin(name, watched);
     });
     this.#nodes = new Mirror(client, nodes, {
       selection: { labelSelector: `${LABEL.deviceNamespace}=${namespace}` },
@@ -98,7 +98,16 @@ export class Observer {
       prober: new Prober(this.#context.settings, this.#readSecret),
     };
     this.#watched.set(name, watched);
-    this.#schedule(name, watched, 0);
+    this.#begin(name, watched);
+  }
+
+  #begin(name: string, watched: Watched): void {
+    const waitMs = this.#crew.waitMs(watched.nodeName, watched.renewal?.time);
+    watched.idle = waitMs > 0;
+    const now = performance.now();
+    if (!watched.idle)
+      this.#lastBegunAt = Math.max(now, this.#lastBegunAt + FIRST_PROBE_SPACING_MS);
+    this.#schedule(name, watched, watched.idle ? waitMs : this.#lastBegunAt - now);
   }
 
   #forget(name: string): void {
