@@ -1,8 +1,8 @@
 import type { Resource } from '../../shared/kube/objects.ts';
 import type { Subscription } from '../../shared/runtime/definition.ts';
-import { facetExtension, hintTypePrefix } from './hints.ts';
+import { facetExtension, hintType, hintTypePrefix } from './hints.ts';
 
-/** Hints about any of these facets of a kind. events/bridge/kinds.ts says what each facet holds. */
+/** Hints about any of these facets of a kind. events/bridge/kinds/ says what each facet holds. */
 export function onChange(
   resource: Resource,
   facets: string[],
@@ -13,6 +13,15 @@ export function onChange(
     ...facets.slice(0, 1),
   ].join('-');
   return { name, typePrefix: hintTypePrefix(resource), where, anyOf: facets.map(facetExtension) };
+}
+
+/** The same but for creation, where another kind's hint always comes with that. */
+export function onLaterChange(
+  resource: Resource,
+  facets: string[],
+  where?: Record<string, string>,
+): Subscription {
+  return { ...onChange(resource, facets, where), except: hintType(resource, 'created') };
 }
 
 export function onFact({ type }: { type: string }): Subscription {

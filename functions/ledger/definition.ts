@@ -1,5 +1,5 @@
 import { onBoundaryChange } from '../../events/catalog/boundary.ts';
-import { onChange } from '../../events/catalog/subscriptions.ts';
+import { onChange, onLaterChange } from '../../events/catalog/subscriptions.ts';
 import { configMaps, leases, nodes, pods } from '../../shared/kube/kinds.ts';
 import { devices, rollouts, upgrades } from '../../shared/resources/kinds.ts';
 import { LEASE_FAMILY, NODE_LEASE_NAMESPACE } from '../../shared/resources/names.ts';
@@ -24,7 +24,7 @@ export const ledger: FunctionDefinition = {
     onChange(rollouts, ['spec', 'gate']),
     onChange(devices, ['readiness', 'lock']),
     onChange(nodes, ['health', 'maintenance'], { managed: 'true' }),
-    onChange(leases, ['probe', 'liveness'], { family: LEASE_FAMILY.heartbeat }),
+    onLaterChange(leases, ['probe', 'liveness'], { family: LEASE_FAMILY.heartbeat }),
     onChange(configMaps, ['policy', 'binding']),
     ...onBoundaryChange(),
   ],

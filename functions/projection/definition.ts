@@ -1,4 +1,4 @@
-import { onChange } from '../../events/catalog/subscriptions.ts';
+import { onChange, onLaterChange } from '../../events/catalog/subscriptions.ts';
 import { configMaps, leases, nodes, pods } from '../../shared/kube/kinds.ts';
 import { devices, upgrades } from '../../shared/resources/kinds.ts';
 import { NODE_LEASE_NAMESPACE } from '../../shared/resources/names.ts';
@@ -21,7 +21,7 @@ export const projection: FunctionDefinition = {
   subscriptions: () => [
     onChange(devices, ['inputs', 'hold']),
     onChange(nodes, ['shape', 'health']),
-    onChange(leases, ['owner']),
+    onLaterChange(leases, ['owner']),
     onChange(pods, ['placement']),
     onChange(configMaps, ['policy'], { role: 'policy' }),
     onChange(trustBoundaries, ['closure']),

@@ -53,7 +53,7 @@ export async function imageOpener(
   if (caSecretRef) return (signal) => open(signal, ca);
 
   // A namespace may trust a private CA beside the public ones, so that its plans need not name it.
-  // Those are tried second, since loading them is a fifth of a small transfer's work.
+  // Those are tried second, since they take long to load.
   return (signal) =>
     open(signal, ca).catch((error: unknown) => {
       if (causeOf(error).reason !== 'ImageSourceUntrusted') throw error;

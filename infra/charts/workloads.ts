@@ -130,7 +130,7 @@ export class WorkloadChart extends Chart {
   }
 
   #addTrigger(
-    { name: suffix, typePrefix, where, anyOf }: Subscription,
+    { name: suffix, typePrefix, where, anyOf, except }: Subscription,
     ref: KnativeReference,
   ): void {
     const { settings } = this.#installation;
@@ -141,6 +141,7 @@ export class WorkloadChart extends Chart {
         : full;
     const filters: TriggerFilter[] = [
       { prefix: { type: typePrefix } },
+      ...(except ? [{ not: { exact: { type: except } } }] : []),
       ...Object.entries(where).map(([attribute, value]) => ({ exact: { [attribute]: value } })),
       ...(anyOf.length > 0
         ? [{ any: anyOf.map((attribute) => ({ exact: { [attribute]: 'true' } })) }]

@@ -37,8 +37,8 @@ function permissionTable(permissions: readonly Permission[]): string {
 function subscriptionTable(subscriptions: readonly Subscription[]): string {
   return table(
     ['Woken by types that start with', 'With all of', 'And any of'],
-    subscriptions.map(({ typePrefix, where, anyOf }) => [
-      code(typePrefix),
+    subscriptions.map(({ typePrefix, where, anyOf, except }) => [
+      code(typePrefix) + (except ? `, but not ${code(except.slice(typePrefix.length))}` : ''),
       codeList(Object.entries(where).map(([name, value]) => `${name}=${value}`)),
       codeList(anyOf),
     ]),

@@ -42,6 +42,8 @@ export interface PatchOptions {
 
 const REQUEST_TIMEOUT_MS = 30_000;
 const THROTTLED_ATTEMPTS = 4;
+const MOST_CONNECTIONS = 64;
+const FIRST_EVENT_MS = 250;
 
 export function resourcePath(
   resource: Resource,
@@ -74,7 +76,7 @@ export class KubeClient {
     this.#agent = new Agent({
       ...connection.tls,
       keepAlive: true,
-      maxSockets: 64,
+      maxSockets: MOST_CONNECTIONS,
       timeout: 60_000,
     });
   }
@@ -159,6 +161,12 @@ export class KubeClient {
       else if (throttled) await sleep(100 * 2 ** attempt);
       else throw error;
     }
+  }
+
+  /** A handshake costs more than a read, so a process that has just started makes do with two. */
+  startSlowly(): void {
+    this.#agent.maxSockets = 2;
+    setTimeout(() => (this.#agent.maxSockets = MOST_CONNECTIONS), FIRST_EVENT_MS).unref();
   }
 
   close(): void {

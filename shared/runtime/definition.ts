@@ -10,6 +10,8 @@ export interface Subscription {
   readonly where: Readonly<Record<string, string>>;
   /** Extensions of which at least one must be "true". Empty means any event. */
   readonly anyOf: readonly string[];
+  /** One type under the prefix that is not wanted. */
+  readonly except?: string;
 }
 
 /**

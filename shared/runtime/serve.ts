@@ -39,6 +39,7 @@ export function serve(
   createReconciler: (context: Context) => Reconciler,
 ): Promise<never> {
   return runProcess(name, async (context) => {
+    context.client.startSlowly();
     const reconciler = createReconciler(context);
     const echoes = new Echoes();
     const queue = new KeyedQueue(
