@@ -13,7 +13,8 @@ const MINUTE_MS = 60_000;
 const LABEL = 'example.com/edit';
 const WARM_UP_EDITS = 20;
 const EDITS = 200;
-const BETWEEN_EDITS_MS = 50;
+/** Each edit is followed by a probe and by reports, which the next should not have to wait for. */
+const BETWEEN_EDITS_MS = 250;
 
 function invocations({ lab }: TestLab) {
   return Object.entries(lab.runner.stats())
