@@ -8,7 +8,7 @@ COPY build/functions build/functions
 COPY build/image build/image
 COPY protos protos
 RUN ["node", "--eval", "fs.writeFileSync('package.json', '{\"type\":\"module\"}')"]
-RUN ["node", "--random-seed=1", "--predictable", "build/image/fill-compile-cache.js", "build/functions"]
+RUN ["node", "--random-seed=1", "--predictable", "--initial-old-space-size=1024", "build/image/fill-compile-cache.js", "build/functions"]
 
 ENV NODE_ENV=production
 USER 65532:65532

@@ -14,7 +14,11 @@ export const IMAGE_CONTENT = [FUNCTION_BUNDLES, 'protos'];
  * The cache would otherwise hold traces of a random seed, and of when garbage was collected, which
  * depends on the machine's load. V8 accepts the result without these.
  */
-export const SAME_CACHE_EACH_TIME = ['--random-seed=1', '--predictable'];
+export const SAME_CACHE_EACH_TIME = [
+  '--random-seed=1',
+  '--predictable',
+  '--initial-old-space-size=1024',
+];
 
 /** Lays out in `dir` what IMAGE_ROOT will hold, less the caches of this machine's Node. */
 export async function stageApp(dir: string): Promise<void> {
