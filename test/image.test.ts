@@ -1,7 +1,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { chmod, mkdir, writeFile } from 'node:fs/promises';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { createServer, request as httpRequest } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
@@ -85,7 +85,7 @@ describe('an image on Node 24', () => {
     expect(config.Entrypoint).toBeUndefined();
   });
 
-  it('starts its command from the compile cache, as another user than the one who built it', async () => {
+  it('starts its command from the compile cache, as another user than the one who built it', () => {
     const [enter, ...flags] =
       process.getuid!() === 0
         ? ['chroot', `--userspec=${config.User}`, at('root')]

@@ -66,7 +66,7 @@ async function expectNoLeaseLapses(disturb: () => void) {
   );
   expect(Math.max(...gaps)).toBeLessThan(LEASE_MS);
   for (const name of bench.names)
-    expect(findCondition((await bench.node(name))!, 'Ready')?.status).toBe('True');
+    expect(findCondition(await bench.node(name), 'Ready')?.status).toBe('True');
 }
 
 test('each switch is probed by one of the two', untilShared);
@@ -95,7 +95,7 @@ test('switches that never answer hold up no other', async () => {
   // Two timeouts of the others are five intervals, which a probe that queued behind them would miss.
   await eventually(async () => {
     for (const name of silent) {
-      expect(findCondition((await bench.node(name))!, 'Ready')?.status).toBe('False');
+      expect(findCondition(await bench.node(name), 'Ready')?.status).toBe('False');
       expect(renewals.times(name).length).toBeGreaterThan(2);
     }
   });

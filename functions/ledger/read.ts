@@ -42,8 +42,7 @@ export async function readLedgerState(
   const governance = await readGovernance(view, settings);
   cache.anchorTo(governance.ledgerObject);
   const members = await readMembers(view, settings);
-  if (hasUnknownLock(members, await readUnsettled(view, settings)))
-    await view.once('upgrades anew', () => Promise.resolve(view.forget(upgrades)));
+  if (hasUnknownLock(members, await readUnsettled(view, settings))) view.distrust(upgrades);
   const unsettled = await readUnsettled(view, settings);
   const [maintained, everyRollout] = await Promise.all([
     readMaintained(view, settings),

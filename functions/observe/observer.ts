@@ -90,7 +90,10 @@ export class Observer {
   #follow(device: CiscoDevice, previous: CiscoDevice | undefined): void {
     const { name, generation } = device.metadata;
     const nodeName = device.status?.nodeIdentity?.nodeName;
-    if (!nodeName || hasLetGo(device)) return this.#forget(name);
+    if (!nodeName || hasLetGo(device)) {
+      this.#forget(name);
+      return;
+    }
     const known = this.#watched.get(name);
     if (known && generation === previous?.metadata.generation) return;
     const watched = known ?? {
@@ -136,10 +139,16 @@ export class Observer {
     if (!watched || !device) return;
     const { requested = false, idle, prober } = watched;
     watched.requested = false;
-    if (idle && !requested) return prober.close();
+    if (idle && !requested) {
+      prober.close();
+      return;
+    }
 
     const probe = await prober.probe(device);
-    if (this.#watched.get(name) !== watched) return prober.close();
+    if (this.#watched.get(name) !== watched) {
+      prober.close();
+      return;
+    }
     const report = await this.#report(device, watched.nodeName, probe);
     if (!report) return;
     const sinceMs = probe.startedAt.getTime() - (watched.renewal?.probedAt ?? 0);

@@ -21,6 +21,7 @@ export class View {
   readonly #client: KubeClient;
   readonly #checkpoint: ObjectKey | undefined;
   readonly #cache: ListCache | undefined;
+  readonly #distrusted = new Set<Resource>();
   readonly #others = new Map<string, Promise<unknown>>();
   readonly #known = new Map<Resource, Known>();
 
@@ -75,19 +76,18 @@ export class View {
 
   /** Of everything that has been read or written. */
   async versions(): Promise<Versions> {
-    const versions = new Map<string, string>();
-    for (const { objects, lists } of this.#known.values()) {
-      const single = await Promise.all(objects.values());
-      for (const group of [single, ...lists.values()]) {
-        for (const object of group.values())
-          if (object) versions.set(object.metadata.uid, object.metadata.resourceVersion);
-      }
-    }
-    return versions;
+    const groups = [...this.#known.values()].map(async ({ objects, lists }) => [
+      ...(await Promise.all(objects.values())),
+      ...[...lists.values()].flatMap((list) => [...list.values()]),
+    ]);
+    const seen = (await Promise.all(groups)).flat().filter((object) => object !== undefined);
+    return new Map(seen.map(({ metadata }) => [metadata.uid, metadata.resourceVersion]));
   }
 
-  /** Its lists of this kind are read again. */
-  forget(resource: Resource): void {
+  /** Its lists of this kind are read again from the API server, unless they have been already. */
+  distrust(resource: Resource): void {
+    if (this.#distrusted.has(resource)) return;
+    this.#distrusted.add(resource);
     this.#cache?.discard(resource);
     this.#of(resource).lists.clear();
   }

@@ -86,7 +86,8 @@ export class Contest {
 
   async #grants(rivals: Upgrade[]) {
     const uids = rivals.map(({ metadata }) => metadata.uid);
-    for (const end = Date.now() + LONGEST_HOLD_MS; Date.now() < end; await sleep(200)) {
+    for (const end = Date.now() + LONGEST_HOLD_MS; Date.now() < end;) {
+      await sleep(200);
       if (
         (await this.#upgrades()).some((each) => mayReboot(each) && uids.includes(each.metadata.uid))
       )

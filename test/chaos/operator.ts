@@ -83,8 +83,7 @@ export class Operator {
     const { items } = await client.list(upgrades, { namespace });
     for (const upgrade of items.filter((each) => !isSettled(each))) {
       const { recovery, resolution } = upgrade.status ?? {};
-      const name =
-        recovery?.outcome === 'Waiting' && /^Pod (\S+)/.exec(recovery.message ?? '')?.[1];
+      const name = recovery?.outcome === 'Waiting' && /^Pod (\S+)/.exec(recovery.message)?.[1];
       const claimant = name && (await client.get(pods, { namespace, name }));
       if (claimant && !claimant.metadata.deletionTimestamp) {
         this.#note(`deletes Pod ${name}`);

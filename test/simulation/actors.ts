@@ -19,7 +19,7 @@ import { isSettled } from '../../shared/campaigns/progress.ts';
 import { causeOf } from '../../shared/conditions/blocked.ts';
 import { configMaps, leases, nodes, type Node, type Pod } from '../../shared/kube/kinds.ts';
 import { devices, upgrades } from '../../shared/resources/kinds.ts';
-import type { Upgrade } from '../../shared/resources/upgrade.ts';
+import type { Activation, Upgrade } from '../../shared/resources/upgrade.ts';
 import type { PodIdentity } from '../../shared/runtime/context.ts';
 import { update, type Write } from '../../shared/runtime/writes.ts';
 import type { World } from '../support/campaign-world.ts';
@@ -140,10 +140,7 @@ export function* upgradeStep(stage: Stage, name: string, pod: PodIdentity): Task
   const step = nextStep(upgrade);
   if (step === 'none') return;
   if (step === 'watch-transfer') {
-    const uid = upgrade.status?.transfer?.pod?.uid ?? '';
-    const job = world.livePods.has(uid) ? ({ metadata: { uid } } as Pod) : undefined;
-    const loss = transferLoss(upgrade, job, world.now);
-    yield* move(stage, upgrade, loss && setback(upgrade, loss, actor()));
+    yield* watchTransfer(stage, upgrade);
     return;
   }
   if (step !== 'watch-boot' && !isCleared(stage, upgrade)) return;
@@ -160,18 +157,34 @@ export function* upgradeStep(stage: Stage, name: string, pod: PodIdentity): Task
     next = setback(upgrade, causeOf(error), actor());
   }
   const sent = next?.send && next.change?.[next.send];
-  if (!(yield* move(stage, upgrade, next)) || !sent) return;
+  if ((yield* move(stage, upgrade, next)) && sent) yield* sendActivate(stage, upgrade, sent);
+}
 
+function* watchTransfer(stage: Stage, upgrade: Upgrade): Task {
+  const { now, livePods } = stage.world;
+  const uid = upgrade.status?.transfer?.pod?.uid ?? '';
+  const job = livePods.has(uid) ? ({ metadata: { uid } } as Pod) : undefined;
+  const loss = transferLoss(upgrade, job, now);
+  yield* move(stage, upgrade, loss && setback(upgrade, loss, { now, pollSeconds: POLL_SECONDS }));
+}
+
+function* sendActivate(stage: Stage, { metadata, spec }: Upgrade, sent: Activation): Task {
+  const { world, switches } = stage;
   yield;
   const boot = stage.strikes(0.15)
     ? stage.dice.pick<Boot>(['old-version', 'other-version'])!
     : 'well';
-  const heard = !stage.strikes(0.05) && switches.activate(device, sent.version, boot);
+  const heard = !stage.strikes(0.05) && switches.activate(spec.deviceRef.name, sent.version, boot);
   const reply =
     heard && !stage.strikes(0.1)
       ? ({ outcome: 'accepted' } as const)
       : ({ outcome: 'unknown', message: 'Cut.' } as const);
-  while (!(yield* send(stage, recordReply(world.get(upgrades, name), sent, reply, actor()))));
+  const record = () =>
+    recordReply(world.get(upgrades, metadata.name), sent, reply, {
+      now: world.now,
+      pollSeconds: POLL_SECONDS,
+    });
+  while (!(yield* send(stage, record())));
 }
 
 /** A Job, which may have been started twice for one request. */

@@ -46,7 +46,7 @@ else {
       once(worker, 'exit'),
     ])) as [Partial<ReturnType<typeof play>>];
     if (failure ?? reboots === undefined) throw new Error(failure ?? 'A schedule crashed.');
-    return reboots!;
+    return reboots;
   });
   try {
     const reboots = (await Promise.all(results)).reduce((total, each) => total + each);

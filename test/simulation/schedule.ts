@@ -181,7 +181,10 @@ class Schedule implements Stage {
     const process = this.#running.get(slot) ?? this.#start(slot);
     if (this.#raging && (process.wakesAt ?? 0) > +this.world.now) return;
     for (let point = process.task.next(); !point.done; point = process.task.next()) {
-      if (this.strikes(0.01)) return this.#kill(process.pod);
+      if (this.strikes(0.01)) {
+        this.#kill(process.pod);
+        return;
+      }
       if (point.value && this.strikes(0.3))
         process.wakesAt = +this.world.now + this.dice.between(1000, 10_000);
       else if (this.strikes(0.01))

@@ -115,6 +115,13 @@ async function rejectOnAbort(signal: AbortSignal): Promise<never> {
   throw signal.reason;
 }
 
+async function asPodsSeeIt(
+  plane: ControlPlane,
+  { interpose, dir }: LabOptions,
+): Promise<ControlPlane> {
+  return interpose ? { ...plane, server: await interpose(plane, dir) } : plane;
+}
+
 async function assemble(options: LabOptions, keep: Keep): Promise<Omit<Lab, 'stop'>> {
   const { dir, configFile, enroll = true, signal = new AbortController().signal } = options;
   const onProgress = (message: string): void => options.onProgress?.(message);
@@ -160,7 +167,7 @@ async function assemble(options: LabOptions, keep: Keep): Promise<Omit<Lab, 'sto
   const runner = keep(
     await startRunner({
       dir,
-      plane: { ...plane, server: (await options.interpose?.(plane, dir)) ?? plane.server },
+      plane: await asPodsSeeIt(plane, options),
       mishandle: options.mishandle,
       image,
       idleMs: options.idleMs,
