@@ -266,6 +266,13 @@ describe('a live list', () => {
     await eventually(async () => expect(await names()).toEqual(['a', 'b']), { timeoutMs: 20_000 });
   });
 
+  it('lists again at its greatest age, however sound its watches seem', async () => {
+    const { client, names } = await setUpList({ maxAgeMs: 1, trustMs: 60_000 });
+    await eventually(async () => expect([await names(), client.lists > 1]).toEqual([['a'], true]), {
+      timeoutMs: 5000,
+    });
+  });
+
   it('stops watching when it is no longer read', async () => {
     const { client } = await setUpList({ watchSec: 1, lingerMs: 1 });
     await eventually(() => expect(client.openWatches).toBe(0));
@@ -275,7 +282,7 @@ describe('a live list', () => {
   it("is listed again after another's write to its anchor, and not after its own", async () => {
     const { create, edit, namespace, connection } = await setUp();
     const client = new CountingClient(connection);
-    const cache = new ListCache(client, [configMaps]);
+    const cache = new ListCache(client, [[configMaps, {}]]);
     cleanup.defer(() => cache.discard());
     const listsAfter = async (anchor: kinds.ConfigMap) => {
       cache.anchorTo(anchor);

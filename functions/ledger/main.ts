@@ -1,3 +1,4 @@
+import { facetExtension } from '../../events/catalog/hints.ts';
 import { isOver } from '../../shared/campaigns/gates.ts';
 import { isSettled, UNSETTLED } from '../../shared/campaigns/progress.ts';
 import { readGovernance } from '../../shared/fleet/governance.ts';
@@ -18,9 +19,17 @@ import { listEverywhere, readLedgerState, readMaintained } from './read.ts';
 /** There is one ledger, so every hint shares one key, and a burst of them becomes one pass. */
 const LEDGER = 'ledger';
 
+/** Only a Node says that a neighbour has gone down, and no precondition would catch an old one. */
+const OLDEST_NODES_MS = 10_000;
+
 void serve('ledger', (context) => {
   const { client, settings } = context;
-  const cache = new ListCache(client, [devices, nodes, leases, upgrades]);
+  const cache = new ListCache(client, [
+    [devices, {}],
+    [nodes, { maxAgeMs: OLDEST_NODES_MS }],
+    [leases, {}],
+    [upgrades, {}],
+  ]);
   const boundary = new BoundaryReader(client, settings);
   let fenceSeen = false;
 
@@ -62,9 +71,16 @@ void serve('ledger', (context) => {
     });
 
   return {
-    keysFor(event) {
+    async keysFor(event) {
       const { subject = '', extensions } = event;
       cache.expect(event);
+      // A probe is written to the Node before its Lease, and must not be judged by the Lease alone.
+      if (
+        extensions[facetExtension('probe')] &&
+        extensions.name &&
+        event.type.includes('.updated.')
+      )
+        await cache.reread(nodes, { name: extensions.name });
       fenceSeen ||= extensions.fenced === 'true';
       const deleting = extensions.kind === upgrades.kind && extensions.terminating === 'true';
       return deleting && settings.deviceNamespaces.includes(parseKey(subject).namespace ?? '')

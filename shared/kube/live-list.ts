@@ -4,10 +4,12 @@ import { formatKey, type KubeObject, type Resource } from './objects.ts';
 import { streamEvents } from './watch-stream.ts';
 
 export interface LiveListTuning {
-  /** Each watch that runs its course proves that nothing from before its start was missed. */
+  /** Each watch that runs its course proves that all the server had for it at its start has come. */
   readonly watchSec: number;
   /** With no newer proof than this, the objects are listed again. */
   readonly trustMs: number;
+  /** And after this long in any case, since a server's own cache may stall with no sign. */
+  readonly maxAgeMs: number;
   /** How long a read waits for the watch to reach an expected version. */
   readonly catchUpMs: number;
   /** The watch ends this long after the last read. */
@@ -17,6 +19,7 @@ export interface LiveListTuning {
 const DEFAULT_TUNING: LiveListTuning = {
   watchSec: 2,
   trustMs: 8000,
+  maxAgeMs: 120_000,
   catchUpMs: 1000,
   lingerMs: 60_000,
 };
@@ -25,6 +28,7 @@ const DEFAULT_TUNING: LiveListTuning = {
 interface Run<T> {
   readonly objects: Map<string, T>;
   readonly ended: AbortController;
+  readonly listedAt: number;
   version: string;
   provenAt: number;
 }
@@ -62,6 +66,7 @@ export class LiveList<T extends KubeObject> {
       run &&
       (await this.#reaches(run, expected)) &&
       !run.ended.signal.aborted &&
+      performance.now() - run.listedAt < this.#tuning.maxAgeMs &&
       performance.now() - run.provenAt < this.#tuning.trustMs;
     return new Map((isTrusted ? run : await this.#list()).objects);
   }
@@ -96,7 +101,13 @@ export class LiveList<T extends KubeObject> {
     const provenAt = performance.now();
     const { items, resourceVersion } = await this.#client.list(this.#resource, this.#selection);
     const ended = new AbortController();
-    const run = { objects: new Map<string, T>(), ended, version: resourceVersion, provenAt };
+    const run = {
+      objects: new Map<string, T>(),
+      ended,
+      version: resourceVersion,
+      listedAt: provenAt,
+      provenAt,
+    };
     for (const item of items) store(run, item);
     this.discard();
     this.#run = run;
@@ -115,12 +126,14 @@ export class LiveList<T extends KubeObject> {
     const { watchSec, trustMs, lingerMs } = this.#tuning;
     do {
       const startedAt = performance.now();
+      let openedAt = Infinity;
       const events = streamEvents(this.#client, this.#resource, {
         selection: this.#selection,
         resourceVersion: run.version,
         timeoutSec: watchSec,
         graceMs: trustMs,
         signal: run.ended.signal,
+        onOpen: () => (openedAt = performance.now()),
       });
       for await (const { type, object } of events) {
         if (type === 'DELETED') run.objects.delete(formatKey(object.metadata));
@@ -129,7 +142,7 @@ export class LiveList<T extends KubeObject> {
         this.#progress.emit('progress');
       }
       // A server ends a watch early when it is stopping, or when it could not keep up.
-      if (performance.now() - startedAt < watchSec * 900) return;
+      if (performance.now() - openedAt < watchSec * 500) return;
       run.provenAt = startedAt;
     } while (performance.now() - this.#readAt < lingerMs);
   }

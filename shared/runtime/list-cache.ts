@@ -1,6 +1,6 @@
 import type { ReceivedEvent } from '../cloudevents/receive.ts';
 import type { KubeClient, Selection } from '../kube/client.ts';
-import { LiveList } from '../kube/live-list.ts';
+import { LiveList, type LiveListTuning } from '../kube/live-list.ts';
 import type { KubeObject, ObjectKey, Resource } from '../kube/objects.ts';
 import { hintedVersion } from './echoes.ts';
 
@@ -13,23 +13,23 @@ interface Entry {
 /** Serves a function's lists of some kinds from watches, so that a pass does not read the fleet. */
 export class ListCache {
   readonly #client: KubeClient;
-  readonly #resources: readonly Resource[];
+  readonly #resources: ReadonlyMap<Resource, Partial<LiveListTuning>>;
   readonly #entries = new Map<string, Entry>();
   #anchor: KubeObject['metadata'] | undefined;
 
-  constructor(client: KubeClient, resources: readonly Resource[]) {
+  constructor(client: KubeClient, resources: readonly [Resource, Partial<LiveListTuning>][]) {
     this.#client = client;
-    this.#resources = resources;
+    this.#resources = new Map(resources);
   }
 
   /** Undefined for a kind that it does not keep. */
   read(resource: Resource, selection: Selection): Promise<Map<string, KubeObject>> | undefined {
-    if (!this.#resources.includes(resource)) return undefined;
+    if (!this.#resources.has(resource)) return undefined;
     const id = JSON.stringify([resource.kind, selection]);
     const entry = this.#entries.get(id) ?? {
       resource,
       selection,
-      list: new LiveList(this.#client, resource, selection),
+      list: new LiveList(this.#client, resource, selection, this.#resources.get(resource)),
     };
     this.#entries.set(id, entry);
     return entry.list.read();
@@ -56,9 +56,9 @@ export class ListCache {
       if (entry.resource === resource) entry.list.update(object);
   }
 
-  /** After a conflict, so that the next try does not meet the same one. */
+  /** Takes one object from the API server, ahead of its watch. */
   async reread(resource: Resource, key: ObjectKey): Promise<void> {
-    if (!this.#resources.includes(resource)) return;
+    if (!this.#resources.has(resource)) return;
     const current = await this.#client.get(resource, key);
     if (current) this.update(resource, current);
     else this.discard(resource);
