@@ -25,13 +25,15 @@ void serve('campaign', (context) => {
     });
 
   return {
-    keysFor({ extensions: { kind, namespace = '', campaign } }) {
+    keysFor({ extensions: { kind, namespace = '', campaign, troubled } }) {
       if (kind === 'ConfigMap')
         return settings.deviceNamespaces.map((each) => `${each}/${RUNNING}`);
       const name = kind === devices.kind ? UNPLANNED : campaign;
       if (!name || !settings.deviceNamespaces.includes(namespace)) return [];
       const key = `${namespace}/${name}`;
-      return kind === upgrades.kind && Date.now() < (nextReports.get(key) ?? 0) ? [] : [key];
+      // A failure cannot wait: the rollout's phase is what stops a worker that has a grant already.
+      const canWait = kind === upgrades.kind && !troubled;
+      return canWait && Date.now() < (nextReports.get(key) ?? 0) ? [] : [key];
     },
     async reconcile(key) {
       const { namespace, name } = parseKey(key);

@@ -8,7 +8,7 @@ const LONGEST_PAUSE_MS = 30_000;
 
 /**
  * A report reads every upgrade, so a large campaign that is moving makes one at intervals, and not
- * for each step. Nothing safe depends on it: the ledger reads the upgrades for itself.
+ * for each step. A failure, and any edit of the rollout, are reported at once.
  */
 export function nextReport(
   { status = {} }: Rollout,

@@ -77,6 +77,7 @@ export const upgradeKind = (settings: Settings): WatchedKind<Upgrade> => ({
     };
   },
   extensions: ({ metadata, spec, status }) => ({
+    troubled: flag(status?.failureReason ?? status?.recovery),
     drains: flag(spec.drain && status?.stagedVersion),
     campaign: spec.campaign?.name,
     device: spec.deviceRef.name,
