@@ -67,21 +67,33 @@ async function expectNoLeaseLapses(disturb: () => void) {
   expect(Math.max(...gaps)).toBeLessThan(LEASE_MS);
   for (const name of bench.names)
     expect(findCondition(await bench.node(name), 'Ready')?.status).toBe('True');
+  return Math.max(...gaps);
 }
 
 test('each switch is probed by one of the two', untilShared);
 
+/** Waits for a switch to change hands, which takes a new connection. */
+async function untilMoved(move: () => unknown) {
+  const opened = () => [...links.values()].reduce((total, link) => total + link.connections, 0);
+  const before = opened();
+  await move();
+  await eventually(() => expect(opened()).toBeGreaterThan(before));
+}
+
 test('when one dies, the other renews its Leases in time, and hands them back', async () => {
   const restart = bench.lab.runner.holdPods(bench.namespace, 'observe');
-  await expectNoLeaseLapses(() => process.kill(replicas()[0]!, 'SIGKILL')).finally(restart);
+  await untilMoved(() => expectNoLeaseLapses(() => process.kill(replicas()[0]!, 'SIGKILL')));
+  await untilMoved(restart);
   await untilShared();
 });
 
 test('so it does when one freezes, and stays a Ready Pod', async () => {
   const [frozen] = replicas();
-  await expectNoLeaseLapses(() => process.kill(frozen!, 'SIGSTOP'))
-    .then(() => expect(new Set(connections())).toEqual(new Set([1, 2])))
-    .finally(() => process.kill(frozen!, 'SIGCONT'));
+  const longestGap = await expectNoLeaseLapses(() => process.kill(frozen!, 'SIGSTOP')).finally(() =>
+    process.kill(frozen!, 'SIGCONT'),
+  );
+  // Some switches were the frozen one's, and had to wait for a stand-in.
+  expect(longestGap).toBeGreaterThan(LEASE_MS / 2);
   await untilShared();
 });
 

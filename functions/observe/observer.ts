@@ -21,10 +21,11 @@ import { isSuperseded, observedNode, type Probe } from './decide.ts';
 import { Prober } from './prober.ts';
 import { cachedSecrets } from './secret-cache.ts';
 import { isRenewalDue } from './shares.ts';
+import { Stalls } from './stalls.ts';
 
 const WRITE_ATTEMPTS = 4;
 
-/** A probe that has waited longer than this, in a frozen process, says nothing of the present. */
+/** A probe that has waited longer than this says nothing of the present. */
 const OLDEST_PROBE_MS = 30_000;
 
 /** Between first probes. Thousands of handshakes at once would time out, and look like an outage. */
@@ -34,6 +35,7 @@ interface Watched {
   readonly prober: Prober;
   readonly nodeName: string;
   timer?: NodeJS.Timeout;
+  dueAt?: number;
   /** Another replica probes it. */
   idle?: boolean;
   /** Someone is waiting to hear of the next probe. */
@@ -49,6 +51,7 @@ export class Observer {
   readonly #crew: Crew;
   readonly #readSecret: SecretReader;
   readonly #intervalMs: number;
+  readonly #stalls = new Stalls();
   readonly #watched = new Map<string, Watched>();
   readonly #queue = new KeyedQueue((name) => this.#observe(name), Infinity);
   #lastBegunAt = 0;
@@ -75,6 +78,7 @@ export class Observer {
   }
 
   async start(): Promise<void> {
+    this.#stalls.start();
     await Promise.all([this.#crew.start(), this.#nodes.start(this.#context.stopping)]);
     await this.#devices.start(this.#context.stopping);
   }
@@ -106,11 +110,18 @@ export class Observer {
 
   #begin(name: string, watched: Watched): void {
     const waitMs = this.#crew.waitMs(watched.nodeName, watched.renewal?.time);
+    const isProbing = watched.idle === false;
     watched.idle = waitMs > 0;
+    if (watched.idle) {
+      this.#schedule(name, watched, waitMs);
+      return;
+    }
     const now = performance.now();
-    if (!watched.idle)
-      this.#lastBegunAt = Math.max(now, this.#lastBegunAt + FIRST_PROBE_SPACING_MS);
-    this.#schedule(name, watched, watched.idle ? waitMs : this.#lastBegunAt - now);
+    const turn = Math.max(now, this.#lastBegunAt + FIRST_PROBE_SPACING_MS);
+    // An edit of the whole fleet must put no renewal off.
+    if (isProbing && turn >= (watched.dueAt ?? Infinity)) return;
+    this.#lastBegunAt = turn;
+    this.#schedule(name, watched, turn - now);
   }
 
   #forget(name: string): void {
@@ -121,6 +132,7 @@ export class Observer {
 
   #schedule(name: string, watched: Watched, delayMs: number): void {
     clearTimeout(watched.timer);
+    watched.dueAt = performance.now() + delayMs;
     watched.timer = setTimeout(() => {
       const waitMs = this.#crew.waitMs(watched.nodeName, watched.renewal?.time);
       watched.idle = waitMs > 0;
@@ -182,7 +194,8 @@ export class Observer {
     const { client } = this.#context;
     let node = this.#nodes.get({ name }) ?? (await client.get(nodes, { name }));
     for (let attempt = 1; isBoundNode(node, device) && belongsTo(node, device); attempt++) {
-      if (Date.now() - probe.startedAt.getTime() > OLDEST_PROBE_MS) return undefined;
+      const isOld = Date.now() - probe.startedAt.getTime() > OLDEST_PROBE_MS;
+      if (isOld || this.#stalls.since(probe.startedAt)) return undefined;
       const wanted = observedNode(node, device, probe);
       if (sameJson(node, wanted)) return { isAwaited: hasTaint(node, TAINT.maintenance) };
       if (isSuperseded(node, probe)) return undefined;
