@@ -15,7 +15,7 @@ interface Span {
 }
 
 const CLAIMS = ['upgrade.activating', 'upgrade.rolling-back'];
-const GRANT_ENDS = ['upgrade.revoked', 'upgrade.succeeded', 'upgrade.failed'];
+const GRANT_ENDS = ['upgrade.revoked', 'upgrade.blocked', 'upgrade.succeeded', 'upgrade.failed'];
 
 /** Between the ledger's look at the evidence and the time on its grant. */
 const DECISION_MS = 5000;
@@ -54,8 +54,7 @@ function grantsOf(facts: Fact[]): Span[] {
     const grant = open.get(fact.object);
     const ends = GRANT_ENDS.includes(fact.type);
     if (grant && ends) spans.push({ device: grant.device ?? '', from: grant.at, to: fact.at });
-    if (ends || ['upgrade.granted', 'upgrade.blocked'].includes(fact.type))
-      open.delete(fact.object);
+    if (ends || fact.type === 'upgrade.granted') open.delete(fact.object);
     if (isRebootGrant(fact)) open.set(fact.object, fact);
   }
   return spans;
@@ -148,7 +147,7 @@ function missingFacts({ facts, ending }: History): string[] {
   const lastOf = { ...ending.lastFacts };
   for (const fact of facts) {
     const first = received.get(idOf(fact)) ?? fact;
-    if (first.type !== fact.type || first.at !== fact.at)
+    if (JSON.stringify(first) !== JSON.stringify(fact))
       problems.push(`Fact ${idOf(fact)} came as ${first.type}, and again as another.`);
     received.set(idOf(fact), first);
     lastOf[fact.object] = Math.max(lastOf[fact.object] ?? 0, fact.sequence);
