@@ -1,7 +1,7 @@
 import { check } from './checker.ts';
 import type { History } from './history.ts';
 
-/** Each line is `SECONDS DEVICE EVENT`, where an event with a dot in it is a fact of the device's upgrade. */
+/** Each line is `SECONDS DEVICE EVENT`, where an event with a dot in it is a fact of the device's upgrade, or of the campaign `one`. */
 function historyOf(lines: string[], change: Partial<History> = {}): History {
   const history: History = {
     sites: { a1: 'a', a2: 'a', b1: 'b', c1: 'c', stranger: 'd' },
@@ -9,7 +9,7 @@ function historyOf(lines: string[], change: Partial<History> = {}): History {
     approvals: [{ at: 1000, campaign: 'one', targets: ['a1', 'a2', 'b1', 'c1'] }],
     timeline: [],
     facts: [],
-    ending: { campaigns: [{ name: 'one', phase: 'Succeeded' }], held: [], lastFacts: {} },
+    ending: { campaigns: [], held: [], lastFacts: {} },
     ...change,
   };
   const entries = lines.map((line) => line.split(' ') as [string, string, string]);
@@ -23,7 +23,7 @@ function historyOf(lines: string[], change: Partial<History> = {}): History {
         type: event,
         object: device,
         sequence,
-        device,
+        device: device === 'one' ? undefined : device,
         campaign: 'one',
         data,
       });
@@ -100,4 +100,40 @@ test('finds an approved campaign that has not ended, and whatever is still held'
     'one is still Executing: 1 of 4.',
     'The lock on a1 is left without an owner.',
   ]);
+});
+
+describe('a campaign that has ended', () => {
+  const told = [
+    '1 one campaign.approved',
+    ...reboot('a1', 10, 20),
+    '21 a1 upgrade.succeeded',
+    '22 a1 upgrade.settled',
+    '23 b1 upgrade.succeeded',
+    '24 one campaign.succeeded',
+  ];
+  const ended = (lines: string[], phase = 'Succeeded', cancelled = false) =>
+    messagesOf(
+      historyOf(lines, {
+        approvals: [{ at: 1000, campaign: 'one', targets: ['a1', 'b1'], cancelled }],
+        ending: { campaigns: [{ name: 'one', phase }], held: [], lastFacts: {} },
+      }),
+    );
+
+  it('passes with all its facts', () => {
+    expect(ended(told)).toEqual([]);
+  });
+
+  it.each(told.filter((line) => line.includes('.') && !line.includes('activating')))(
+    'fails without "%s", though no sequence number is missing',
+    (line) => {
+      const type = line.split(' ')[2]!;
+      expect(ended(told.filter((each) => each !== line))[0]).toContain(`with no ${type}`);
+    },
+  );
+
+  it('may be Cancelled only if a person cancelled it', () => {
+    const lines = ['1 one campaign.approved', '2 one campaign.cancelled'];
+    expect(ended(lines, 'Cancelled', true)).toEqual([]);
+    expect(ended(lines, 'Cancelled')).toEqual([expect.stringContaining('still Cancelled')]);
+  });
 });

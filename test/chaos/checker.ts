@@ -15,6 +15,7 @@ interface Span {
 }
 
 const CLAIMS = ['upgrade.activating', 'upgrade.rolling-back'];
+const OUTCOMES = ['upgrade.succeeded', 'upgrade.failed', 'upgrade.rolled-back'];
 const GRANT_ENDS = ['upgrade.revoked', 'upgrade.blocked', 'upgrade.succeeded', 'upgrade.failed'];
 
 /** Between the ledger's look at the evidence and the time on its grant. */
@@ -29,7 +30,7 @@ export function check(history: History): Violation[] {
   return [
     ...under('budget', exceededBudgets(history, facts)),
     ...under('reboot', wrongReboots(history, facts)),
-    ...under('facts', missingFacts(history)),
+    ...under('facts', [...missingFacts(history), ...untoldEndings(history, facts)]),
     ...under('ending', looseEnds(history)),
   ];
 }
@@ -160,13 +161,38 @@ function missingFacts({ facts, ending }: History): string[] {
   return problems;
 }
 
+/** Sequence numbers show a fact that was lost on its way, and this shows one that was never made. */
+function untoldEndings({ ending, approvals }: History, facts: Fact[]): string[] {
+  return approvals.flatMap(({ campaign, targets }) => {
+    const { phase = '' } = ending.campaigns.find(({ name }) => name === campaign) ?? {};
+    if (!['Succeeded', 'Cancelled'].includes(phase)) return [];
+    const own = facts.filter((fact) => fact.campaign === campaign);
+    const lacks = (types: string[], device?: string, after = 0) =>
+      own.some(
+        (fact) => types.includes(fact.type) && fact.device === device && fact.sequence > after,
+      )
+        ? []
+        : [`${campaign} is ${phase}, with no ${types.join(' or ')} for ${device ?? 'it'}.`];
+    const claims = own.filter(({ type }) => CLAIMS.includes(type));
+    return [
+      ...['approved', phase.toLowerCase()].flatMap((what) => lacks([`campaign.${what}`])),
+      ...claims.flatMap(({ device, sequence }) => [
+        ...lacks(OUTCOMES, device, sequence),
+        ...lacks(['upgrade.settled'], device, sequence),
+      ]),
+      ...(phase === 'Succeeded' ? targets : []).flatMap((device) =>
+        lacks(['upgrade.succeeded', 'upgrade.recovered'], device),
+      ),
+    ];
+  });
+}
+
 /** Every fault has been mended, and every request for a person answered, so nothing may still wait. */
 function looseEnds({ ending, approvals }: History): string[] {
-  const unended = ending.campaigns.filter(
-    ({ name, phase = '' }) =>
-      approvals.some(({ campaign }) => campaign === name) &&
-      !['Succeeded', 'Cancelled'].includes(phase),
-  );
+  const unended = ending.campaigns.filter(({ name, phase }) => {
+    const approval = approvals.find(({ campaign }) => campaign === name);
+    return approval && phase !== 'Succeeded' && !(approval.cancelled && phase === 'Cancelled');
+  });
   return [
     ...unended.map(({ name, phase = '', message = '' }) => `${name} is still ${phase}: ${message}`),
     ...ending.held.map((thing) => `${thing} is left without an owner.`),

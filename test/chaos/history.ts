@@ -5,7 +5,7 @@ export interface History {
   /** Every campaign has the same. */
   budgets: { down: number; downInSite: number; transfers: number; freshnessMs: number };
   /** As the person who gave them noted, just before sending each. */
-  approvals: { at: number; campaign: string; targets: string[] }[];
+  approvals: { at: number; campaign: string; targets: string[]; cancelled?: boolean }[];
   /** The switches' own record. */
   timeline: SwitchEvent[];
   /** What the subscriber got, repeats and all. */

@@ -134,6 +134,8 @@ export async function runChaos(scenario: Scenario, { sabotaged = false } = {}) {
       historyOf(bench, operator, subscriber.accepted),
     );
     const reboots = history.timeline.filter(({ event }) => event === 'activate').length;
+    if (reboots === 0 && violations.length === 0)
+      violations.push({ rule: 'ending', message: 'No switch rebooted, so nothing was shown.' });
     const { delayed, ...requests } = storm.proxy.counts;
     return {
       violations,

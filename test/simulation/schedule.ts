@@ -7,6 +7,8 @@ import { hasTaint } from '../../shared/fleet/binding.ts';
 import { configMaps, leases, nodes } from '../../shared/kube/kinds.ts';
 import { devices, rollouts, upgrades } from '../../shared/resources/kinds.ts';
 import { TAINT } from '../../shared/resources/names.ts';
+import type { Rollout } from '../../shared/resources/rollout.ts';
+import type { Upgrade } from '../../shared/resources/upgrade.ts';
 import type { PodIdentity } from '../../shared/runtime/context.ts';
 import type { Write } from '../../shared/runtime/writes.ts';
 import { check } from '../chaos/checker.ts';
@@ -85,6 +87,7 @@ class Schedule implements Stage {
   readonly switches: Switches;
   readonly budgets: History['budgets'];
   readonly #startedAt: number;
+  readonly #pastCanaries: boolean;
   /** By slot, of which each runs one task at a time. */
   readonly #running = new Map<string, Process>();
   readonly #ledgers = new Map<string, LedgerReplica>();
@@ -99,7 +102,8 @@ class Schedule implements Stage {
     this.dice = new Dice(seed);
     const [down, transfers] = [this.dice.between(1, 2), this.dice.between(1, 3)];
     this.budgets = { down, downInSite: 1, transfers, freshnessMs: FRESHNESS_SECONDS * 1000 };
-    this.world = worldFor(down, transfers, this.dice.chance(0.75));
+    this.#pastCanaries = this.dice.chance(0.75);
+    this.world = worldFor(down, transfers, this.#pastCanaries);
     this.world.livePods.clear();
     this.switches = new Switches(this.world, SWITCHES);
     this.#startedAt = +this.world.now;
@@ -134,7 +138,7 @@ class Schedule implements Stage {
         this.#advance(slot);
       this.#tick(8);
     }
-    return this.#history();
+    return this.#history(cancel);
   }
 
   #tick(seconds: number) {
@@ -262,19 +266,24 @@ class Schedule implements Stage {
     }
   }
 
-  #history(): History {
+  #history(cancelled?: boolean): History {
     const { world } = this;
-    const facts = world.all(upgrades).flatMap(({ metadata, spec, status }) =>
+    const factsOf = ({ metadata, status }: Upgrade | Rollout, campaign?: string, device?: string) =>
       (status?.facts ?? []).map(({ time, type, sequence, data }) => ({
         at: Date.parse(time),
         type: type.slice('dev.switchyard.'.length, -'.v1'.length),
         object: metadata.uid,
         sequence,
-        device: spec.deviceRef.name,
-        campaign: spec.campaign?.name,
+        device,
+        campaign,
         data,
-      })),
-    );
+      }));
+    const facts = [
+      ...world.all(rollouts).flatMap((each) => factsOf(each, each.metadata.name)),
+      ...world
+        .all(upgrades)
+        .flatMap((each) => factsOf(each, each.spec.campaign?.name, each.spec.deviceRef.name)),
+    ];
     const ending = endingOf({
       rollouts: world.all(rollouts),
       upgrades: world.all(upgrades),
@@ -290,7 +299,8 @@ class Schedule implements Stage {
       approvals: CAMPAIGNS.map(({ name, targets }) => ({
         at: this.#startedAt,
         campaign: name,
-        targets,
+        targets: targets.slice(this.#pastCanaries ? 1 : 0),
+        cancelled,
       })),
       timeline: this.switches.timeline,
       facts,
