@@ -9,14 +9,12 @@ import {
   isFinished,
   isSettled,
 } from '../../shared/campaigns/progress.ts';
-import { appendFacts } from '../../shared/facts/outbox.ts';
 import { inputsOf } from '../../shared/fleet/binding.ts';
 import { interpretLedger, interpretPolicy } from '../../shared/fleet/governance.ts';
 import type { Member } from '../../shared/fleet/members.ts';
 import { addressOf, WORKER_PROTOCOL } from '../../shared/fleet/observation.ts';
 import { digestOf } from '../../shared/hashing/digest.ts';
 import { configMaps, nodes, type ConfigMap, type Node } from '../../shared/kube/kinds.ts';
-import type { KubeObject, Resource } from '../../shared/kube/objects.ts';
 import type { CiscoDevice } from '../../shared/resources/cisco-device.ts';
 import { devices, rollouts, upgrades } from '../../shared/resources/kinds.ts';
 import { ANNOTATION, LABEL } from '../../shared/resources/names.ts';
@@ -27,97 +25,33 @@ import type { Recovery } from '../../shared/resources/rollout-requests.ts';
 import type { Rollout, RolloutSpec } from '../../shared/resources/rollout.ts';
 import type { PlannedTarget } from '../../shared/resources/upgrade-fields.ts';
 import type { Upgrade, UpgradeStatus } from '../../shared/resources/upgrade.ts';
-import type { Write } from '../../shared/runtime/writes.ts';
+import { ObjectStore } from './object-store.ts';
 
 const installation = labInstallation({ modules: { onboarding: { enabled: true } } }, 'The lab', 0);
 const { settings } = installation;
 const [namespace] = settings.deviceNamespaces;
 
-type Store = Map<Resource, Map<string, KubeObject>>;
-
 export type Ending = 'succeed' | 'fail' | 'vanish';
 
-/**
- * The campaign and ledger decisions over objects in memory, for tests of the decisions alone. Writes
- * are compare-and-swap. What the API server itself does is tested on the lab.
- */
-export class World {
-  now = new Date('2026-03-02T12:00:00Z');
+/** The campaign and ledger decisions over objects in memory, for tests of the decisions alone. */
+export class World extends ObjectStore {
   /** Switches that do not answer, and the UIDs of Pods that still run. */
   readonly down = new Set<string>();
   readonly livePods = new Set<string>();
   /** The Pods on a switch's Node, by its name. */
   readonly occupants = new Map<string, string[]>();
   readonly closures = new Map<string, { reason: string; message: string }>();
-  #objects: Store = new Map();
-  #version = 0;
 
   /** A name such as `berlin-2` puts a switch in the site `berlin`. */
   constructor(
     switches: readonly string[],
     labelsOf: (name: string) => Record<string, string> = () => ({}),
   ) {
+    super();
     this.setPolicy({});
     this.put(configMaps, { metadata: settings.ledger });
     for (const name of switches) this.#enroll(name, labelsOf(name));
     this.settle();
-  }
-
-  all<T extends KubeObject>(resource: Resource<T>) {
-    return [...(this.#objects.get(resource)?.values() ?? [])] as T[];
-  }
-
-  get<T extends KubeObject>(resource: Resource<T>, name: string) {
-    return this.#objects.get(resource)?.get(name) as T;
-  }
-
-  put<T extends KubeObject>(
-    resource: Resource<T>,
-    object: { metadata: { name: string } } & Partial<Omit<T, 'metadata'>>,
-  ) {
-    const store = this.#objects.get(resource) ?? new Map<string, KubeObject>();
-    const version = String(++this.#version);
-    const metadata = {
-      uid: `uid-${version}`,
-      generation: 1,
-      creationTimestamp: this.now.toISOString(),
-      ...object.metadata,
-      resourceVersion: version,
-    };
-    this.#objects.set(resource, store.set(metadata.name, { ...object, metadata }));
-    return this.get(resource, metadata.name);
-  }
-
-  /** The result puts the objects and the clock back as they are now. */
-  mark() {
-    const copy = (objects: Store) =>
-      [...objects].map(([resource, store]) => [resource, new Map(store)] as const);
-    const [saved, now, version] = [new Map(copy(this.#objects)), this.now, this.#version];
-    return () => {
-      [this.#objects, this.now, this.#version] = [new Map(copy(saved)), now, version];
-    };
-  }
-
-  remove(resource: Resource, name: string) {
-    this.#objects.get(resource)?.delete(name);
-  }
-
-  /** False if the object has changed since the decision read it. */
-  apply(write: Write, sentAt = this.now) {
-    const current = this.#objects.get(write.resource)?.get(write.object.metadata.name);
-    if (current?.metadata.resourceVersion !== (write.object as KubeObject).metadata.resourceVersion)
-      return false;
-    const facts =
-      write.action === 'status' &&
-      appendFacts(write.object.status?.facts ?? [], write.facts, {
-        now: sentAt,
-        published: false,
-      });
-    this.put(
-      write.resource,
-      facts ? { ...write.object, status: { ...write.object.status, facts } } : write.object,
-    );
-    return true;
   }
 
   setPolicy(change: Partial<Policy>) {
@@ -222,11 +156,6 @@ export class World {
       for (const write of writes) this.apply(write);
     }
     throw new Error('The decisions never come to rest.');
-  }
-
-  wait(seconds: number) {
-    this.now = new Date(this.now.getTime() + seconds * 1000);
-    return this;
   }
 
   /** Creates a rollout of these switches, the first as its canary, with no soak and no pause. */
