@@ -37,20 +37,18 @@ void serve('ledger', (context) => {
   async function isIdle(): Promise<boolean> {
     const view = new View(client, undefined, cache);
     if ((await listEverywhere(view, settings, upgrades, UNSETTLED)).length > 0) return false;
-    const [{ ledger }, maintained] = await Promise.all([
+    const [governance, maintained] = await Promise.all([
       readGovernance(view, settings),
       readMaintained(view, settings),
     ]);
-    return maintained.length + Object.keys(ledger?.reservations ?? {}).length === 0;
+    const reservations = Object.keys(governance.ledger?.reservations ?? {});
+    return maintained.length + reservations.length + bindLedger(governance).length === 0;
   }
 
   async function pass(): Promise<Versions | undefined> {
     const busy = fenceSeen;
     fenceSeen = false;
-    if (!busy && (await isIdle())) {
-      await converge(context, async (view) => bindLedger(await readGovernance(view, settings)));
-      return undefined;
-    }
+    if (!busy && (await isIdle())) return undefined;
     const last = await convergedView({ ...context, cache }, async (view) =>
       decideLedger(await readLedgerState(view, settings, boundary, cache), new Date()),
     );

@@ -1,14 +1,17 @@
-import { Echoes } from './echoes.ts';
+import { Echoes, type Reconciliation } from './echoes.ts';
 
 const UID = '0d520ffc-b3ae-48b9-8cf4-753c2d67e621';
 
 /** Whether the work is done again for these events, after a run that ended as given. */
-async function isRepeated(ids: string[], first: () => Promise<unknown>) {
+async function isRepeated(ids: string[], first: () => Reconciliation) {
   const echoes = new Echoes();
   await echoes.run('key', first).catch(() => undefined);
   for (const id of ids) echoes.note('key', { id });
   let repeated = false;
-  await echoes.run('key', () => Promise.resolve((repeated = true)));
+  await echoes.run('key', () => {
+    repeated = true;
+    return Promise.resolve();
+  });
   return repeated;
 }
 

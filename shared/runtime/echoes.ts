@@ -3,6 +3,8 @@ import type { ReceivedEvent } from '../cloudevents/receive.ts';
 /** The resourceVersion of each object that a reconciliation acted on, by UID. */
 export type Versions = ReadonlyMap<string, string>;
 
+export type Reconciliation = Promise<Versions | undefined> | Promise<void>;
+
 /** Twice the largest fleet. A key that is forgotten only costs its reads. */
 const REMEMBERED_KEYS = 10_000;
 const HINT_ID = /^([\w-]{1,64}?)-(\d{1,20})-(created|updated|deleted|due|expired)(-\d+-\d+)?$/;
@@ -40,7 +42,7 @@ export class Echoes {
   }
 
   /** Does the work, unless its last run succeeded and saw all that the waiting events are about. */
-  async run(key: string, work: () => Promise<unknown>): Promise<void> {
+  async run(key: string, work: () => Reconciliation): Promise<void> {
     const hints = this.#waiting.get(key) ?? [undefined];
     const seen = this.#seen.get(key);
     this.#waiting.delete(key);
@@ -48,7 +50,7 @@ export class Echoes {
 
     this.#seen.delete(key);
     const versions = await work();
-    if (versions instanceof Map) this.#seen.set(key, versions as Versions);
+    if (versions) this.#seen.set(key, versions);
     const [oldest] = this.#seen.keys();
     if (oldest !== undefined && this.#seen.size > REMEMBERED_KEYS) this.#seen.delete(oldest);
   }

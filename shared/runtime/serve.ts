@@ -1,6 +1,6 @@
 import type { ReceivedEvent } from '../cloudevents/receive.ts';
 import { createContext, type Context } from './context.ts';
-import { Echoes } from './echoes.ts';
+import { Echoes, type Reconciliation } from './echoes.ts';
 import { eventApp, listenUntil } from './http.ts';
 import { KeyedQueue } from './keyed-queue.ts';
 
@@ -14,7 +14,7 @@ export interface Reconciler {
    * Reads the current state of one key and acts on it. Never runs twice at once for a key. If it
    * gives the Versions that it acted on, hints about those are answered without it.
    */
-  reconcile(key: string): Promise<unknown>;
+  reconcile(key: string): Reconciliation;
   /** How many keys are worked on at once. */
   readonly concurrency?: number;
 }
