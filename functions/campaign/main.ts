@@ -1,9 +1,10 @@
 import { isOver } from '../../shared/campaigns/gates.ts';
 import { formatKey, parseKey } from '../../shared/kube/objects.ts';
-import { devices, rollouts, upgrades } from '../../shared/resources/kinds.ts';
+import { devices, rollouts } from '../../shared/resources/kinds.ts';
 import { converge } from '../../shared/runtime/converge.ts';
 import { serve } from '../../shared/runtime/serve.ts';
 import { decideCampaign } from './decide.ts';
+import { canWait } from './pace.ts';
 import { readCampaign } from './state.ts';
 
 /** Keys that stand for several rollouts of a namespace. No object can have these names. */
@@ -14,26 +15,25 @@ void serve('campaign', (context) => {
   const { client, settings } = context;
 
   /** Until then the steps of a rollout's upgrades can wait, since the bridge will hint at it. */
-  const nextReports = new Map<string, number>();
+  const nextReports = new Map<string, string>();
   const reconcileRollout = (key: string): Promise<void> =>
     converge(context, async (view) => {
       const rollout = await view.get(rollouts, parseKey(key));
       const revisit = rollout?.status?.revisit;
-      if (revisit) nextReports.set(key, Date.parse(revisit.at));
+      if (revisit) nextReports.set(key, revisit.at);
       else nextReports.delete(key);
       return rollout ? decideCampaign(await readCampaign(view, settings, rollout), new Date()) : [];
     });
 
   return {
-    keysFor({ extensions: { kind, namespace = '', campaign, troubled } }) {
+    keysFor({ extensions }) {
+      const { kind, namespace = '', campaign } = extensions;
       if (kind === 'ConfigMap')
         return settings.deviceNamespaces.map((each) => `${each}/${RUNNING}`);
       const name = kind === devices.kind ? UNPLANNED : campaign;
       if (!name || !settings.deviceNamespaces.includes(namespace)) return [];
       const key = `${namespace}/${name}`;
-      // A failure cannot wait: the rollout's phase is what stops a worker that has a grant already.
-      const canWait = kind === upgrades.kind && !troubled;
-      return canWait && Date.now() < (nextReports.get(key) ?? 0) ? [] : [key];
+      return canWait(extensions, nextReports.get(key), new Date()) ? [] : [key];
     },
     async reconcile(key) {
       const { namespace, name } = parseKey(key);

@@ -1,5 +1,8 @@
+import { upgradeKind } from '../../events/bridge/kinds/campaigns.ts';
 import type { Rollout, RolloutStatus } from '../../shared/resources/rollout.ts';
-import { nextReport } from './pace.ts';
+import type { Upgrade } from '../../shared/resources/upgrade.ts';
+import type { Settings } from '../../shared/runtime/settings.ts';
+import { canWait, nextReport } from './pace.ts';
 
 const NOW = new Date('2026-03-02T12:00:00Z');
 const status = (total: number, succeeded: number, more = {}) =>
@@ -36,3 +39,20 @@ test('one that has stood still, or is not executing, reports the next step at on
     waitOf(status(1000, 1, revisitIn(4)), status(1000, 2, { phase: 'Paused' })),
   ).toBeUndefined();
 });
+
+test.each([
+  ['a step', 4, { phase: 'Activating' }, true],
+  ['a step', -1, { phase: 'Activating' }, false],
+  ['a failure', 4, { phase: 'Failed', failureReason: 'WrongVersion' }, false],
+  ['a recovery', 4, { recovery: { index: 0, outcome: 'Applied' } }, false],
+])(
+  "the bridge's hint of %s, %i s before a report, waits only if it is routine",
+  (_what, seconds, status, expected) => {
+    const upgrade = { metadata: {}, spec: { deviceRef: { name: 'a' } }, status } as Upgrade;
+    const extensions = {
+      kind: 'IOSXESoftwareUpgrade',
+      ...upgradeKind({} as Settings).extensions!(upgrade),
+    };
+    expect(canWait(extensions as never, revisitIn(seconds).revisit.at, NOW)).toBe(expected);
+  },
+);

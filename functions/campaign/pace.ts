@@ -1,4 +1,6 @@
+import type { ReceivedEvent } from '../../shared/cloudevents/receive.ts';
 import { sameJson } from '../../shared/hashing/digest.ts';
+import { upgrades } from '../../shared/resources/kinds.ts';
 import { INLINE_TARGETS } from '../../shared/resources/names.ts';
 import type { Rollout, RolloutStatus } from '../../shared/resources/rollout.ts';
 
@@ -22,4 +24,13 @@ export function nextReport(
   const stretch = next.openWave && planned > 0 ? 'queued' : 'awaited';
   const pauseMs = Math.min(total * PAUSE_MS_PER_TARGET[stretch], LONGEST_PAUSE_MS);
   return { at: new Date(now.getTime() + pauseMs).toISOString() };
+}
+
+/** A failure cannot wait: the rollout's phase is what stops a worker that has a grant already. */
+export function canWait(
+  { kind, troubled }: ReceivedEvent['extensions'],
+  nextReportAt: string | undefined,
+  now: Date,
+): boolean {
+  return kind === upgrades.kind && !troubled && now.getTime() < Date.parse(nextReportAt ?? '');
 }
