@@ -89,12 +89,22 @@ test('when one dies, the other renews its Leases in time, and hands them back', 
 
 test('so it does when one freezes, and stays a Ready Pod', async () => {
   const [frozen] = replicas();
-  const longestGap = await expectNoLeaseLapses(() => process.kill(frozen!, 'SIGSTOP')).finally(() =>
-    process.kill(frozen!, 'SIGCONT'),
+  const before = [...links.values()].map((link) => link.connections);
+  let survivors: TcpProxy[] = [];
+  let opened: number[] = [];
+  const longestGap = await expectNoLeaseLapses(() => process.kill(frozen!, 'SIGSTOP')).finally(
+    () => {
+      survivors = [...links.values()].filter((link, index) => link.connections === before[index]);
+      opened = survivors.map((link) => link.connections);
+      process.kill(frozen!, 'SIGCONT');
+    },
   );
   // Some switches were the frozen one's, and had to wait for a stand-in.
   expect(longestGap).toBeGreaterThan(LEASE_MS / 2);
   await untilShared();
+  // On waking it took none of the other's switches for abandoned.
+  expect(opened.length).toBeGreaterThan(0);
+  expect(survivors.map((link) => link.connections)).toEqual(opened);
 });
 
 test('switches that never answer hold up no other', async () => {

@@ -4,6 +4,10 @@ import { watchObjects } from '../../shared/kube/watch.ts';
 import { LABEL, NODE_LEASE_NAMESPACE } from '../../shared/resources/names.ts';
 import type { Context } from '../../shared/runtime/context.ts';
 import { patienceMs, placeInLine, replicasAmong } from './shares.ts';
+import type { Stalls } from './stalls.ts';
+
+/** After a freeze every Lease looks old, until the watch has been read. */
+const CATCH_UP_MS = 3000;
 
 interface Renewal {
   readonly renewTime?: string;
@@ -18,15 +22,17 @@ interface Renewal {
 export class Crew {
   readonly #context: Context;
   readonly #pods: Mirror<Pod>;
+  readonly #stalls: Stalls;
   readonly #onChange: () => void;
   readonly #renewals = new Map<string, Renewal>();
   #replicas: string[];
   #watchingLeases: AbortController | undefined;
 
-  constructor(context: Context, onChange: () => void) {
+  constructor(context: Context, stalls: Stalls, onChange: () => void) {
     const { client, namespace, settings, pod, log } = context;
     const labelSelector = `${LABEL.instance}=${settings.name},${LABEL.appName}=observe`;
     this.#context = context;
+    this.#stalls = stalls;
     this.#onChange = onChange;
     this.#replicas = [pod.uid];
     this.#pods = new Mirror(client, pods, {
@@ -45,6 +51,7 @@ export class Crew {
   waitMs(nodeName: string, ownRenewal: string | undefined): number {
     const place = placeInLine(nodeName, this.#context.pod.uid, this.#replicas);
     if (place === 0) return 0;
+    if (this.#stalls.since(new Date(Date.now() - CATCH_UP_MS))) return CATCH_UP_MS;
     const last = this.#renewals.get(nodeName) ?? { seenAt: performance.now() };
     this.#renewals.set(nodeName, last);
     // It stands in until another replica renews.

@@ -25,7 +25,7 @@ import { Stalls } from './stalls.ts';
 
 const WRITE_ATTEMPTS = 4;
 
-/** A probe that has waited longer than this says nothing of the present. */
+/** A probe that has waited this long to be written says nothing of the present. */
 const OLDEST_PROBE_MS = 30_000;
 
 /** Between first probes. Thousands of handshakes at once would time out, and look like an outage. */
@@ -62,7 +62,7 @@ export class Observer {
     this.#context = context;
     this.#intervalMs = settings.probeIntervalSeconds * 1000;
     this.#readSecret = cachedSecrets(client, namespace, this.#intervalMs / 2);
-    this.#crew = new Crew(context, () => {
+    this.#crew = new Crew(context, this.#stalls, () => {
       for (const [name, watched] of this.#watched) if (watched.idle) this.#begin(name, watched);
     });
     this.#nodes = new Mirror(client, nodes, {
@@ -133,8 +133,15 @@ export class Observer {
   #schedule(name: string, watched: Watched, delayMs: number): void {
     clearTimeout(watched.timer);
     watched.dueAt = performance.now() + delayMs;
+    const due = new Date(Date.now() + delayMs);
     watched.timer = setTimeout(() => {
       const waitMs = this.#crew.waitMs(watched.nodeName, watched.renewal?.time);
+      // A switch that is taken over, or is overdue after a freeze, waits its turn as a new one does.
+      if (waitMs === 0 && (watched.idle || this.#stalls.since(due))) {
+        watched.idle = true;
+        this.#begin(name, watched);
+        return;
+      }
       watched.idle = waitMs > 0;
       // Jitter spreads switches that enrolled together over the interval.
       const nextMs = watched.idle ? waitMs : this.#intervalMs * (1 - Math.random() / 10);
@@ -192,9 +199,10 @@ export class Observer {
     probe: Probe,
   ): Promise<{ isAwaited: boolean } | undefined> {
     const { client } = this.#context;
+    const endedAt = Date.now();
     let node = this.#nodes.get({ name }) ?? (await client.get(nodes, { name }));
     for (let attempt = 1; isBoundNode(node, device) && belongsTo(node, device); attempt++) {
-      const isOld = Date.now() - probe.startedAt.getTime() > OLDEST_PROBE_MS;
+      const isOld = Date.now() - endedAt > OLDEST_PROBE_MS;
       if (isOld || this.#stalls.since(probe.startedAt)) return undefined;
       const wanted = observedNode(node, device, probe);
       if (sameJson(node, wanted)) return { isAwaited: hasTaint(node, TAINT.maintenance) };
