@@ -8,7 +8,7 @@ const NOW = new Date('2026-03-02T12:00:00Z');
 const status = (total: number, succeeded: number, more = {}) =>
   ({ phase: 'Executing', counts: { total, succeeded }, ...more }) as RolloutStatus;
 const waitOf = (before: RolloutStatus, next: RolloutStatus) => {
-  const revisit = nextReport({ status: before } as Rollout, next, NOW);
+  const revisit = nextReport({ spec: {}, status: before } as Rollout, next, NOW);
   return revisit && (Date.parse(revisit.at) - +NOW) / 1000;
 };
 const revisitIn = (seconds: number) => ({
@@ -29,6 +29,11 @@ test.each([
   },
 );
 
+test('staging the second wave ahead of any reboot is reported at the slow pace', () => {
+  const counts = { total: 200, planned: 50 };
+  expect(waitOf(status(200, 0), status(200, 0, { openWave: 0, preparingWave: 1, counts }))).toBe(8);
+});
+
 test('a time that is set stays until it has come', () => {
   expect(waitOf(status(1000, 1, revisitIn(4)), status(1000, 2))).toBe(4);
 });
@@ -44,6 +49,7 @@ test.each([
   ['a step', 4, { phase: 'Activating' }, true],
   ['a step', -1, { phase: 'Activating' }, false],
   ['a failure', 4, { phase: 'Failed', failureReason: 'WrongVersion' }, false],
+  ['a relapse', 4, { managerAdmission: { reason: 'HealthLost' } }, false],
   ['a recovery', 4, { recovery: { index: 0, outcome: 'Applied' } }, false],
 ])(
   "the bridge's hint of %s, %i s before a report, waits only if it is routine",

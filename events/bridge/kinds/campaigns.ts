@@ -1,6 +1,7 @@
 import {
   admissionOf,
   hasOpenGrant,
+  hasRelapsed,
   isFinished,
   isSettled,
 } from '../../../shared/campaigns/progress.ts';
@@ -76,15 +77,18 @@ export const upgradeKind = (settings: Settings): WatchedKind<Upgrade> => ({
       deletion: upgrade.metadata.deletionTimestamp,
     };
   },
-  extensions: ({ metadata, spec, status }) => ({
-    troubled: flag(status?.failureReason ?? status?.recovery),
-    drains: flag(spec.drain && status?.stagedVersion),
-    campaign: spec.campaign?.name,
-    device: spec.deviceRef.name,
-    devicenamespace: metadata.namespace,
-    site: spec.campaign?.target.topology[LABEL.site],
-    terminating: flag(metadata.deletionTimestamp),
-  }),
+  extensions(upgrade) {
+    const { metadata, spec, status } = upgrade;
+    return {
+      troubled: flag(status?.failureReason ?? status?.recovery ?? hasRelapsed(upgrade)),
+      drains: flag(spec.drain && status?.stagedVersion),
+      campaign: spec.campaign?.name,
+      device: spec.deviceRef.name,
+      devicenamespace: metadata.namespace,
+      site: spec.campaign?.target.topology[LABEL.site],
+      terminating: flag(metadata.deletionTimestamp),
+    };
+  },
   // `work` and `admission` hold no state. They name whose turn it is: the worker's, or the ledger's.
   revisits: (upgrade) => [
     ...revisitOf('work', upgrade.status?.revisit),
