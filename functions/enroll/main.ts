@@ -2,12 +2,15 @@ import { hasStatus } from '../../shared/kube/errors.ts';
 import { parseKey } from '../../shared/kube/objects.ts';
 import { devices } from '../../shared/resources/kinds.ts';
 import { networkDevices } from '../../shared/resources/network/kinds.ts';
+import { batched } from '../../shared/runtime/batch.ts';
 import { converge } from '../../shared/runtime/converge.ts';
 import { serve } from '../../shared/runtime/serve.ts';
+import { View } from '../../shared/runtime/view.ts';
 import { decideEnrollment, isVerified } from './decide.ts';
 
 void serve('enroll', (context) => {
-  const { settings } = context;
+  const { client, settings } = context;
+  const listFleet = batched(() => new View(client).listIn(devices, settings.deviceNamespaces));
   const settle = (key: string, refusal?: string): Promise<void> =>
     converge(context, async (view) => {
       const device = await view.get(networkDevices, parseKey(key));
@@ -17,7 +20,7 @@ void serve('enroll', (context) => {
         served && device.spec.enrollment ? await view.get(devices, parseKey(key)) : undefined;
       const joining =
         served && device.spec.enrollment && !device.status?.enrolledAs && isVerified(device);
-      const fleet = joining ? await view.listIn(devices, settings.deviceNamespaces) : [];
+      const fleet = joining ? await listFleet() : [];
       const factsPublished = await view.isPublished(networkDevices, device);
       return decideEnrollment(
         { settings, device, namesake, fleet, factsPublished, refusal },
