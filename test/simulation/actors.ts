@@ -39,7 +39,8 @@ export interface Stage {
   store(write: Write, sentAt: Date): boolean;
 }
 
-const CACHE_TRUSTED_MS = 8000;
+/** The greatest ages of the ledger's lists. */
+const OLDEST_MS = { members: 10_000, upgrades: 120_000 };
 const POLL_SECONDS = 1;
 
 /** The writes of one round are sent together, and land in any order. */
@@ -59,17 +60,20 @@ function* send(stage: Stage, writes: Write[], stored: (write: Write) => void = (
 export class LedgerReplica {
   #lists: Pick<LedgerState, 'members' | 'upgrades'> = { members: [], upgrades: [] };
   #ledgerVersion: string | undefined;
-  #listedAt = 0;
+  readonly #listedAt = { members: 0, upgrades: 0 };
 
   *pass(stage: Stage): Task {
     const { world } = stage;
     const [readLedger, readMembers, readUpgrades, readRest] = world.ledgerReads();
     const first = readLedger!();
     const version = first.governance!.ledgerObject!.metadata.resourceVersion;
-    const isTrusted =
-      version === this.#ledgerVersion && +world.now - this.#listedAt < CACHE_TRUSTED_MS;
-    const [oldMembers, oldUpgrades] = [0, 1].map(() => isTrusted && stage.strikes(0.3));
-    if (!oldMembers && !oldUpgrades) this.#listedAt = +world.now;
+    const [oldMembers, oldUpgrades] = (['members', 'upgrades'] as const).map((list) => {
+      const isTrusted =
+        version === this.#ledgerVersion && +world.now - this.#listedAt[list] < OLDEST_MS[list];
+      const lags = isTrusted && stage.strikes(0.3);
+      if (!lags) this.#listedAt[list] = +world.now;
+      return lags;
+    });
     this.#ledgerVersion = version;
     yield;
     if (!oldMembers) Object.assign(this.#lists, readMembers!());
