@@ -34,6 +34,7 @@ async function quietMinute(bench: TestLab, note: BenchOptions['note']) {
   const cpu = startCpuClock();
   await sleep(MINUTE_MS);
   const [memory, { ours, lab }] = [residentMemory(), cpu()];
+  if (!memory.bridge || !memory.observe) throw new Error('The bridge or observe was not found.');
   note(`MiB: ${breakdown(memory, 0)}; CPU seconds: ${breakdown({ ...ours, ...lab })}`);
   return { idleRssMiB: sum(memory), idleInvocations: invocations(bench) - before };
 }

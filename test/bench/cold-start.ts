@@ -7,10 +7,11 @@ import { FUNCTIONS } from '../../functions/index.ts';
 import { bundlePath } from '../../infra/image/layout.ts';
 import { freePort } from '../../infra/local/processes/free-port.ts';
 import { PACKAGE_ROOT } from '../../shared/package/root.ts';
+import { eventually } from '../support/eventually.ts';
 import { withLab, type TestLab } from '../support/lab.ts';
 import { environmentOf } from '../support/process-table.ts';
 import { breakdown, median, repeat, secondsOf, type Benchmark } from './benchmark.ts';
-import { canary, enroll, planCampaign } from './fleet.ts';
+import { enroll } from './fleet.ts';
 
 const STARTS_IN_A_RUN = 5;
 const ALWAYS_UP = { workloads: { defaults: { minScale: 1 } } };
@@ -23,7 +24,21 @@ interface Launch {
   headers: Record<string, string>;
 }
 
-/** For each function, an event that makes it read and judge a real object. */
+/** One switch has been upgraded, and the other never comes back from its reboot. */
+async function runCampaigns(bench: TestLab) {
+  const [first = '', second = ''] = bench.names;
+  await enroll(bench);
+  await bench.startCampaign('done', [first]);
+  await bench.untilPhase('done', 'Succeeded');
+  await bench.simulator(`/devices/${second}/timings`, { rebootMs: 3_600_000 });
+  await bench.startCampaign('rebooting', [second]);
+  await eventually(async () => {
+    const [upgrade] = await bench.upgradesOf('rebooting');
+    if (upgrade?.status?.phase !== 'AwaitingReachability') throw new Error('No reboot yet.');
+  });
+}
+
+/** For each function, an event about a real object at rest; and one that makes a worker call a switch. */
 async function launchesOf(bench: TestLab): Promise<Record<string, Launch>> {
   const { namespace, names, lab } = bench;
   const [upgrade] = await bench.upgradesOf('done');
@@ -64,7 +79,9 @@ async function launchesOf(bench: TestLab): Promise<Record<string, Launch>> {
       headers: events[name] ?? about('IOSXESoftwareUpgrade', upgrade!.metadata.name),
     };
   }
-  return launches;
+  const [rebooting] = await bench.upgradesOf('rebooting');
+  const headers = about('IOSXESoftwareUpgrade', rebooting!.metadata.name);
+  return { ...launches, calling: { ...launches['upgrade-step']!, headers } };
 }
 
 function post(port: number, { path, headers }: Launch) {
@@ -93,11 +110,8 @@ async function millisecondsToAnswer(launch: Launch) {
 export const coldStart: Benchmark = {
   keys: ['coldStartRatio'],
   run: ({ runs = 5, note }) =>
-    withLab({ fleet: 1, enroll: false, config: ALWAYS_UP }, async (bench) => {
-      await enroll(bench);
-      await (
-        await planCampaign(bench, 'done', canary(bench.names[0]!))
-      )();
+    withLab({ fleet: 2, enroll: false, config: ALWAYS_UP }, async (bench) => {
+      await runCampaigns(bench);
       const functions = await launchesOf(bench);
       const launches = { ...functions, bare: { ...functions.projection!, script: BARE_SERVER } };
 
@@ -108,8 +122,9 @@ export const coldStart: Benchmark = {
             (times[name] ??= []).push(await millisecondsToAnswer(launch));
         }
         const medians = Object.entries(times).map(([name, each]) => [name, median(each)] as const);
-        const { bare = NaN, ...ours } = Object.fromEntries(medians);
+        const { bare = NaN, calling = NaN, ...ours } = Object.fromEntries(medians);
         note(`ms: ${breakdown({ ...ours, bare }, 0)}`);
+        note(`upgrade-step, when it calls a switch: ${(calling / bare).toFixed(2)} times bare`);
         return { coldStartRatio: Math.max(...Object.values(ours)) / bare };
       });
     }),

@@ -50,6 +50,7 @@ export const enrollment: Benchmark = {
     repeat(runs, async () => {
       const { seconds, writes } = await enrollFleet(note);
       const ours = writes.filter(isSwitchyards);
+      if (ours.length < FLEET_SIZE) throw new Error("The audit log lacks Switchyard's writes.");
       note(`writes for each switch: ${perSwitch(ours)}`);
       const creations = writes.filter(
         ({ verb, objectRef }) => verb === 'create' && objectRef.resource === 'ciscodevices',

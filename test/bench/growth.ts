@@ -7,7 +7,7 @@ import { breakdown, repeat, secondsOf, sum } from './benchmark.ts';
 import type { Benchmark, BenchOptions } from './benchmark.ts';
 import { assertRebootedOnce, canary, enroll, FLEET_SIZE, KEEP_WARM } from './fleet.ts';
 import { planCampaign } from './fleet.ts';
-import { reapedSeconds, startCpuClock } from './processes.ts';
+import { children, mebibytesOf, reapedSeconds, startCpuClock } from './processes.ts';
 
 const START_UP_SAMPLES = 20;
 const budgets = { maxConcurrentTransfers: 10, maxUnavailable: 50 };
@@ -46,6 +46,8 @@ function secondsPerSwitch(size: number, note: BenchOptions['note']) {
     const each = Object.fromEntries(used.map(([name, total]) => [name, (1000 * total) / size]));
     note(`${size} in ${seconds.toFixed(0)} s; CPU ms for each: ${breakdown(each)}`);
     note(`  and CPU seconds in all: ${breakdown({ ...lab, 'starting Jobs': startUp })}`);
+    const peaks = children().map(({ pid, name }) => [name, mebibytesOf(pid, 'VmHWM')] as const);
+    note(`  and peak MiB: ${breakdown(Object.fromEntries(peaks), 0)}`);
     return sum(each);
   });
 }
