@@ -81,7 +81,8 @@ export const upgradeKind = (settings: Settings): WatchedKind<Upgrade> => ({
     const { metadata, spec, status } = upgrade;
     return {
       troubled: flag(status?.failureReason ?? status?.recovery ?? hasRelapsed(upgrade)),
-      drains: flag(spec.drain && status?.stagedVersion),
+      // A drain must still be wound up when its switch turns out to have lost the image.
+      drains: flag(spec.drain && (status?.stagedVersion ?? status?.managerDrain)),
       campaign: spec.campaign?.name,
       device: spec.deviceRef.name,
       devicenamespace: metadata.namespace,
