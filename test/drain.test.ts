@@ -16,10 +16,9 @@ import { manual } from './support/manual.ts';
 import { exampleWorkload, Workloads } from './support/workloads.ts';
 
 const SPREAD = ['amsterdam-01', 'berlin-01', 'chicago-01', 'denver-01'];
-const PAIRS = ['budget', 'stuck', 'paused', 'cancelled', 'late', 'killed'].flatMap((site) => [
-  `${site}-1`,
-  `${site}-2`,
-]);
+const PAIRS = ['budget', 'stuck', 'paused', 'cancelled', 'late', 'erased', 'killed'].flatMap(
+  (site) => [`${site}-1`, `${site}-2`],
+);
 const fleet = [...SPREAD, ...PAIRS, 'bare-1', 'blocking-1'].map((name, index) => ({
   name,
   site: name.split('-')[0]!,
@@ -194,6 +193,13 @@ const SCENARIOS: Record<string, () => Promise<unknown>> = {
     expect(await site.marks()).toEqual([]);
     await expectRestored(site);
     await site.inject();
+  },
+
+  async 'a switch that loses its image in mid-drain is restored, and given the image again'() {
+    const site = await stuckDrain('erased');
+    await site.inject('erase-staged-images');
+    await site.untilUpgraded(1);
+    expect(await site.truth()).toMatchObject({ transfers: 2 });
   },
 
   async 'a timeout restores the Node, and forces nothing'() {
