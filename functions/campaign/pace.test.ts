@@ -59,6 +59,6 @@ test.each([
       kind: 'IOSXESoftwareUpgrade',
       ...upgradeKind({} as Settings).extensions!(upgrade),
     };
-    expect(canWait(extensions as never, revisitIn(seconds).revisit.at, NOW)).toBe(expected);
+    expect(canWait(extensions, revisitIn(seconds).revisit.at, NOW)).toBe(expected);
   },
 );
