@@ -10,7 +10,14 @@ import { PACKAGE_ROOT } from '../../shared/package/root.ts';
 import { eventually } from '../support/eventually.ts';
 import { withLab, type TestLab } from '../support/lab.ts';
 import { environmentOf } from '../support/process-table.ts';
-import { breakdown, median, repeat, secondsOf, type Benchmark } from './benchmark.ts';
+import {
+  breakdown,
+  median,
+  repeat,
+  secondsOf,
+  type Benchmark,
+  type BenchOptions,
+} from './benchmark.ts';
 import { enroll } from './fleet.ts';
 
 const STARTS_IN_A_RUN = 5;
@@ -24,24 +31,20 @@ interface Launch {
   headers: Record<string, string>;
 }
 
-/** One switch has been upgraded, and the other never comes back from its reboot. */
-async function runCampaigns(bench: TestLab) {
-  const [first = '', second = ''] = bench.names;
-  await enroll(bench);
-  await bench.startCampaign('done', [first]);
-  await bench.untilPhase('done', 'Succeeded');
-  await bench.simulator(`/devices/${second}/timings`, { rebootMs: 3_600_000 });
-  await bench.startCampaign('rebooting', [second]);
+/** Leaves a campaign under way, with a switch that never comes back from its reboot. */
+async function startReboot(bench: TestLab, name: string) {
+  await bench.simulator(`/devices/${name}/timings`, { rebootMs: 3_600_000 });
+  await bench.startCampaign('rebooting', [name]);
   await eventually(async () => {
     const [upgrade] = await bench.upgradesOf('rebooting');
     if (upgrade?.status?.phase !== 'AwaitingReachability') throw new Error('No reboot yet.');
   });
 }
 
-/** For each function, an event about a real object at rest; and one that makes a worker call a switch. */
-async function launchesOf(bench: TestLab): Promise<Record<string, Launch>> {
+/** For each function, an event that makes it read and judge a real object of the campaign. */
+async function launchesOf(bench: TestLab, campaign: string): Promise<Record<string, Launch>> {
   const { namespace, names, lab } = bench;
-  const [upgrade] = await bench.upgradesOf('done');
+  const [upgrade] = await bench.upgradesOf(campaign);
   const [device = ''] = names;
   const about = (kind: string, name: string, where = namespace) => ({
     'ce-specversion': '1.0',
@@ -55,14 +58,14 @@ async function launchesOf(bench: TestLab): Promise<Record<string, Launch>> {
     'ce-device': device,
     'ce-node': device,
     'ce-devicenamespace': namespace,
-    'ce-campaign': 'done',
+    'ce-campaign': campaign,
   });
   const boundary = about('TrustBoundary', namespace, lab.settings.systemNamespace);
   const events: Record<string, Record<string, string> | undefined> = {
     projection: about('CiscoDevice', device),
     audit: boundary,
     access: boundary,
-    campaign: about('IOSXESoftwareRollout', 'done'),
+    campaign: about('IOSXESoftwareRollout', campaign),
     apps: about('Node', device),
   };
 
@@ -79,9 +82,7 @@ async function launchesOf(bench: TestLab): Promise<Record<string, Launch>> {
       headers: events[name] ?? about('IOSXESoftwareUpgrade', upgrade!.metadata.name),
     };
   }
-  const [rebooting] = await bench.upgradesOf('rebooting');
-  const headers = about('IOSXESoftwareUpgrade', rebooting!.metadata.name);
-  return { ...launches, calling: { ...launches['upgrade-step']!, headers } };
+  return launches;
 }
 
 function post(port: number, { path, headers }: Launch) {
@@ -107,25 +108,36 @@ async function millisecondsToAnswer(launch: Launch) {
   return seconds * 1000;
 }
 
+/** The slowest function's start, over the bare server's. */
+async function ratioOf(functions: Record<string, Launch>, note: BenchOptions['note']) {
+  const launches = { ...functions, bare: { ...functions.projection!, script: BARE_SERVER } };
+  const times: Record<string, number[]> = {};
+  for (let start = 0; start < STARTS_IN_A_RUN; start++) {
+    for (const [name, launch] of Object.entries(launches))
+      (times[name] ??= []).push(await millisecondsToAnswer(launch));
+  }
+  const medians = Object.entries(times).map(([name, each]) => [name, median(each)] as const);
+  const { bare = NaN, ...ours } = Object.fromEntries(medians);
+  note(`ms: ${breakdown({ ...ours, bare }, 0)}`);
+  return Math.max(...Object.values(ours)) / bare;
+}
+
 export const coldStart: Benchmark = {
   keys: ['coldStartRatio'],
   run: ({ runs = 5, note }) =>
     withLab({ fleet: 2, enroll: false, config: ALWAYS_UP }, async (bench) => {
-      await runCampaigns(bench);
-      const functions = await launchesOf(bench);
-      const launches = { ...functions, bare: { ...functions.projection!, script: BARE_SERVER } };
+      const [first = '', second = ''] = bench.names;
+      await enroll(bench);
+      await bench.startCampaign('done', [first]);
+      await bench.untilPhase('done', 'Succeeded');
+      const atRest = await launchesOf(bench, 'done');
+      const samples = await repeat(runs, async () => ({
+        coldStartRatio: await ratioOf(atRest, note),
+      }));
 
-      return repeat(runs, async () => {
-        const times: Record<string, number[]> = {};
-        for (let start = 0; start < STARTS_IN_A_RUN; start++) {
-          for (const [name, launch] of Object.entries(launches))
-            (times[name] ??= []).push(await millisecondsToAnswer(launch));
-        }
-        const medians = Object.entries(times).map(([name, each]) => [name, median(each)] as const);
-        const { bare = NaN, calling = NaN, ...ours } = Object.fromEntries(medians);
-        note(`ms: ${breakdown({ ...ours, bare }, 0)}`);
-        note(`upgrade-step, when it calls a switch: ${(calling / bare).toFixed(2)} times bare`);
-        return { coldStartRatio: Math.max(...Object.values(ours)) / bare };
-      });
+      await startReboot(bench, second);
+      const busy = await ratioOf(await launchesOf(bench, 'rebooting'), note);
+      note(`in mid-campaign, which the figure leaves out: ${busy.toFixed(2)}`);
+      return samples;
     }),
 };
