@@ -38,7 +38,8 @@ test('a replica counts itself always, and another only while it is Ready and not
 });
 
 test.each([
-  [100, 3, 3],
+  [100, 3, 9],
+  [100, 6, 6],
   [400, 10, 10],
   [1000, 10, 20],
   [5000, 10, 20],

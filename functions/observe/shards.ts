@@ -3,6 +3,8 @@ import type { Pod } from '../../shared/kube/kinds.ts';
 
 /** Half of a heartbeat Lease's 40 s, and within the least age that a plan may ask of evidence. */
 const LONGEST_RENEWAL_MS = 20_000;
+/** As often as a kubelet renews. */
+const SHORTEST_RENEWAL_MS = 10_000;
 const RENEWALS_PER_SECOND = 50;
 
 /** A renewal is overdue after this long, and each further replica waits a little more. */
@@ -41,10 +43,10 @@ export function takeoverDelayMs(rank: number, lagMs = 0): number {
 }
 
 /**
- * Whether a probe that found nothing new is worth a write. In a small fleet each one is. In a large
- * one, renewals would be most of the API server's work.
+ * Whether a probe that found nothing new is worth a write. With a short interval or a large fleet,
+ * renewals would be most of the API server's work.
  */
 export function isRenewalDue(sinceMs: number, probeIntervalMs: number, fleetSize: number): boolean {
-  const everyMs = Math.min(LONGEST_RENEWAL_MS, (1000 * fleetSize) / RENEWALS_PER_SECOND);
-  return sinceMs + probeIntervalMs > everyMs;
+  const everyMs = Math.max(SHORTEST_RENEWAL_MS, (1000 * fleetSize) / RENEWALS_PER_SECOND);
+  return sinceMs + probeIntervalMs > Math.min(everyMs, LONGEST_RENEWAL_MS);
 }

@@ -2,7 +2,7 @@ import { findCondition } from '../../shared/conditions/conditions.ts';
 import { leases } from '../../shared/kube/kinds.ts';
 import { Informer } from '../../shared/kube/informer.ts';
 import { devices } from '../../shared/resources/kinds.ts';
-import { ANNOTATION, NODE_LEASE_NAMESPACE } from '../../shared/resources/names.ts';
+import { NODE_LEASE_NAMESPACE } from '../../shared/resources/names.ts';
 import { useCleanup } from '../support/cleanup.ts';
 import { eventually } from '../support/eventually.ts';
 import type { TestLab } from '../support/lab.ts';
@@ -48,18 +48,13 @@ function declare(bench: TestLab) {
   /** From now on: each switch's renewals, by the times that they carry. */
   async function recordRenewals() {
     const times = new Map<string, number[]>();
-    const probes = new Map<string, Set<string | undefined>>();
     await new Informer(bench.client, leases, {
       selection: { namespace: NODE_LEASE_NAMESPACE },
-      onChange({ metadata: { name, annotations }, spec }) {
+      onChange({ metadata: { name }, spec }) {
         times.set(name, [...(times.get(name) ?? []), Date.parse(spec!.renewTime!)]);
-        probes.set(name, (probes.get(name) ?? new Set()).add(annotations?.[ANNOTATION.lastProbe]));
       },
     }).start(cleanup.signal);
-    return {
-      times: (name: string) => times.get(name)!,
-      probes: (name: string) => probes.get(name)!.size - 1,
-    };
+    return (name: string) => times.get(name)!;
   }
 
   async function expectNoLeaseLapses(disturb: () => void) {
@@ -67,11 +62,10 @@ function declare(bench: TestLab) {
     disturb();
     const since = Date.now();
     await eventually(() => {
-      for (const name of bench.names)
-        expect(renewals.times(name).at(-1)).toBeGreaterThan(since + 1000);
+      for (const name of bench.names) expect(renewals(name).at(-1)).toBeGreaterThan(since + 1000);
     });
     const gaps = bench.names.flatMap((name) =>
-      renewals.times(name).map((time, index, all) => time - (all[index - 1] ?? time)),
+      renewals(name).map((time, index, all) => time - (all[index - 1] ?? time)),
     );
     expect(Math.max(...gaps)).toBeLessThan(LEASE_MS);
     for (const name of bench.names)
@@ -127,14 +121,15 @@ function declare(bench: TestLab) {
       links.get(name)!.stall();
     }
     const renewals = await recordRenewals();
+    const before = links.get(sound)!.chunks;
     // The first two times may predate the silence. Two timeouts more are five intervals, which a probe
     // that queued behind the others would miss.
     await eventually(async () => {
       for (const name of silent) {
         expect(findCondition(await bench.node(name), 'Ready')?.status).toBe('False');
-        expect(renewals.times(name).length).toBeGreaterThan(3);
+        expect(renewals(name).length).toBeGreaterThan(3);
       }
     });
-    expect(renewals.probes(sound)).toBeGreaterThan(4);
+    expect(links.get(sound)!.chunks - before).toBeGreaterThan(4);
   });
 }

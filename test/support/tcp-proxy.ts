@@ -8,6 +8,8 @@ export interface TcpProxy {
   /** How many connections it has accepted in all. */
   readonly connections: number;
   readonly openConnections: number;
+  /** How many pieces of data its clients have sent in all. */
+  readonly chunks: number;
   /** Open connections go silent for good, without closing. New ones work. */
   stall(): void;
   /** Resets the open connections. New ones work. */
@@ -27,6 +29,7 @@ export async function startTcpProxy(target: number | string): Promise<TcpProxy> 
   const upstreams = new Map<Socket, Socket>();
   const stalled = new WeakSet<Socket>();
   let connections = 0;
+  let chunks = 0;
   let refusing = false;
   let hanging = false;
 
@@ -48,6 +51,7 @@ export async function startTcpProxy(target: number | string): Promise<TcpProxy> 
     });
     if (hanging) client.resume();
     else client.pipe(upstream).pipe(client);
+    client.on('data', () => chunks++);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const { port } = server.address() as AddressInfo;
@@ -67,6 +71,9 @@ export async function startTcpProxy(target: number | string): Promise<TcpProxy> 
     },
     get openConnections() {
       return upstreams.size;
+    },
+    get chunks() {
+      return chunks;
     },
     stall,
     cut() {
