@@ -24,6 +24,7 @@ import { isSuperseded, observedNode } from './decide.ts';
 import { LedgerWakeup } from './ledger-wakeup.ts';
 import { MemberIndex } from './member-index.ts';
 import { sendHeartbeat } from './heartbeat.ts';
+import { ProbeScheduler } from './probe-scheduler.ts';
 import { Prober, type Demand, type ProbeResult } from './prober.ts';
 import { ReadRequests } from './read-requests.ts';
 import { cachedSecrets } from './secret-cache.ts';
@@ -36,19 +37,12 @@ const WRITE_ATTEMPTS = 4;
 /** A probe that has waited this long to be written says nothing of the present. */
 const OLDEST_PROBE_MS = 30_000;
 
-/** Between first probes. Thousands of handshakes at once would time out, and look like an outage. */
-const FIRST_PROBE_SPACING_MS = 4;
-
 /** If this process ran so late during a probe, a silence may be its own. */
 const MOST_LATE_MS = 2000;
 
 interface Watched {
   readonly prober: Prober;
   readonly nodeName: string;
-  timer?: NodeJS.Timeout;
-  dueAt?: number;
-  /** Another replica probes it. */
-  idle?: boolean;
   /** Someone is waiting to hear of the next probe. */
   requested?: boolean;
   /** The next probe is made here, whoever's the switch is. */
@@ -63,12 +57,13 @@ function changesProbe(before: CiscoDevice, after: CiscoDevice): boolean {
   return connectionOf(before) !== connectionOf(after) || before.spec.maxPods !== after.spec.maxPods;
 }
 
-/** Probes the bound switches of one namespace, each on its own timer, so that none waits for another. */
+/** Probes the bound switches of one namespace, and records what it finds on their Nodes and Leases. */
 export class Observer {
   readonly #context: Context;
   readonly #devices: Informer<CiscoDevice>;
   readonly #nodes: Informer<Node>;
   readonly #sharding: ReplicaSharding;
+  readonly #scheduler: ProbeScheduler;
   readonly #readSecret: SecretReader;
   readonly #intervalMs: number;
   readonly #freezes = new FreezeDetector();
@@ -77,7 +72,6 @@ export class Observer {
   readonly #wakeup = new LedgerWakeup();
   readonly #watched = new Map<string, Watched>();
   readonly #queue = new KeyedQueue((name) => this.#observe(name), Infinity);
-  #lastBegunAt = 0;
 
   constructor(context: Context) {
     const { client, namespace, settings, log } = context;
@@ -86,9 +80,15 @@ export class Observer {
     this.#intervalMs = settings.probeIntervalSeconds * 1000;
     this.#readRequests = new ReadRequests(settings.probeIntervalSeconds);
     this.#readSecret = cachedSecrets(client, namespace, this.#intervalMs / 2);
-    this.#sharding = new ReplicaSharding(context, this.#freezes, () => {
-      for (const [name, watched] of this.#watched) if (watched.idle) this.#begin(name, watched);
+    this.#scheduler = new ProbeScheduler({
+      intervalMs: this.#intervalMs,
+      freezes: this.#freezes,
+      waitMsOf: (name) => this.#waitMs(name),
+      onDue: (name) => this.#probeSoon(name),
     });
+    this.#sharding = new ReplicaSharding(context, this.#freezes, () =>
+      this.#scheduler.reconsiderIdle(),
+    );
     this.#nodes = new Informer(client, nodes, {
       selection: { labelSelector: `${LABEL.deviceNamespace}=${namespace}` },
       onError,
@@ -150,13 +150,13 @@ export class Observer {
     // Even if no login is lacking: the ledger may have read the Leases just before the last one.
     this.#wakeup.owe();
     for (const [name, watched] of this.#watched) {
-      if (watched.idle !== false) continue;
+      if (!this.#scheduler.isProbing(name)) continue;
       const isAwaited =
         this.#lacksLogin(name, watched) &&
         isTrue(this.#nodes.get({ name: watched.nodeName }), 'Ready');
       const isNew = isAwaited && this.#wakeup.awaitProbe(name);
       if (networksAsked.includes(name)) this.#probeSoon(name);
-      else if (isNew) this.#begin(name, watched);
+      else if (isNew) this.#scheduler.begin(name);
     }
   }
 
@@ -188,54 +188,19 @@ export class Observer {
       prober: new Prober(this.#context, this.#readSecret),
     };
     this.#watched.set(name, watched);
-    this.#begin(name, watched);
+    this.#scheduler.begin(name);
   }
 
-  #waitMs({ nodeName, renewal }: Watched): number {
+  #waitMs(name: string): number {
+    const { nodeName = '', renewal } = this.#watched.get(name) ?? {};
     return this.#sharding.waitMs(nodeName, renewal?.lease.spec?.renewTime);
   }
 
-  #begin(name: string, watched: Watched): void {
-    const waitMs = this.#waitMs(watched);
-    const isProbing = watched.idle === false;
-    watched.idle = waitMs > 0;
-    if (watched.idle) {
-      this.#schedule(name, watched, waitMs);
-      return;
-    }
-    const now = performance.now();
-    const turn = Math.max(now, this.#lastBegunAt + FIRST_PROBE_SPACING_MS);
-    // An edit of the whole fleet must put no renewal off.
-    if (isProbing && turn >= (watched.dueAt ?? Infinity)) return;
-    this.#lastBegunAt = turn;
-    this.#schedule(name, watched, turn - now);
-  }
-
   #forget(name: string): void {
-    clearTimeout(this.#watched.get(name)?.timer);
+    this.#scheduler.forget(name);
     this.#watched.get(name)?.prober.close();
     this.#watched.delete(name);
     this.#wakeup.noteProbed(name);
-  }
-
-  #schedule(name: string, watched: Watched, delayMs: number): void {
-    clearTimeout(watched.timer);
-    watched.dueAt = performance.now() + delayMs;
-    const due = new Date(Date.now() + delayMs);
-    watched.timer = setTimeout(() => {
-      const waitMs = this.#waitMs(watched);
-      // A switch that is taken over, or is overdue after a freeze, waits its turn as a new one does.
-      if (waitMs === 0 && (watched.idle || this.#freezes.since(due))) {
-        watched.idle = true;
-        this.#begin(name, watched);
-        return;
-      }
-      watched.idle = waitMs > 0;
-      // Jitter spreads switches that enrolled together over the interval.
-      const nextMs = watched.idle ? waitMs : this.#intervalMs * (1 - Math.random() / 10);
-      this.#schedule(name, watched, nextMs);
-      this.#probeSoon(name);
-    }, delayMs);
   }
 
   #probeSoon(name: string): void {
@@ -256,9 +221,9 @@ export class Observer {
   async #probe(name: string, watched: Watched): Promise<ProbeResult | undefined> {
     const device = this.#devices.get({ namespace: this.#context.namespace, name });
     if (!device) return undefined;
-    const { requested = false, isForced, idle, prober } = watched;
+    const { requested = false, isForced, prober } = watched;
     watched.requested = watched.isForced = false;
-    const isOurs = isForced === true || !idle;
+    const isOurs = isForced === true || this.#scheduler.isProbing(name);
     const probe = isOurs ? await this.#read(device, watched) : undefined;
     if (!isOurs || this.#watched.get(name) !== watched) {
       prober.close();
