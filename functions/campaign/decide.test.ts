@@ -4,7 +4,7 @@ import { devices, upgrades } from '../../shared/resources/kinds.ts';
 import { LABEL, TAINT } from '../../shared/resources/names.ts';
 import { budgets, fleet } from '../../test/support/campaign-fixture.ts';
 import { World } from '../../test/support/campaign-world.ts';
-import { forecastCampaign } from './forecast-input.ts';
+import { forecastCampaign, isForecastDue } from './forecast-input.ts';
 
 const SWITCHES = fleet({ canary: 1, berlin: 2, paris: 2 });
 const inSite = (site: string) => ({ matchLabels: { [LABEL.site]: site } });
@@ -400,6 +400,20 @@ describe('the forecast', () => {
     for (const { deviceName, at } of foresee(switches, budgets(2, 1)).reboots)
       rounds.set(at, [...(rounds.get(at) ?? []), deviceName].sort());
     expect([...rounds.values()]).toEqual(actual);
+  });
+
+  it.each([
+    [5, 61, true],
+    [5000, 199, false],
+    [5000, 201, true],
+  ])('in a fleet of %i, is it due again after %i s: %s', (fleetSize, seconds, isDue) => {
+    const world = started().stage();
+    const rollout = structuredClone(world.rollout('c'));
+    const forecast = rollout.status!.forecast!;
+    expect(forecast.fleetSize).toBe(SWITCHES.length);
+    forecast.fleetSize = fleetSize;
+    const now = new Date(Date.parse(forecast.computedAt) + seconds * 1000);
+    expect(isForecastDue(rollout, [], now)).toBe(isDue);
   });
 
   it('is made again from measured times while the campaign runs', () => {

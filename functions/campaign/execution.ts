@@ -181,6 +181,7 @@ function forecastOf(
   return {
     computedAt: now.toISOString(),
     remaining: unfinishedCount(rollout, upgrades),
+    fleetSize: members.length,
     expectedFinish,
     limitedBy,
   };

@@ -19,8 +19,8 @@ import type { TargetProgress } from './target-progress.ts';
 
 const REFRESH_MS = 60_000;
 
-/** A forecast reads the whole fleet, so a larger campaign makes one less often. */
-const PAUSE_MS_PER_TARGET = 100;
+/** A forecast reads the whole fleet, and plays every target, so each of them adds to the pause. */
+const PAUSE_MS = { perMember: 40, perTarget: 100 };
 
 export function unfinishedCount({ status }: Rollout, upgrades: readonly Upgrade[]): number {
   return (
@@ -35,9 +35,12 @@ export function isForecastDue(rollout: Rollout, upgrades: readonly Upgrade[], no
   if (phase !== 'Executing' && phase !== 'Soaking') return false;
   if (!last) return true;
   const age = now.getTime() - Date.parse(last.computedAt);
+  const pauseMs = Math.max(
+    (last.fleetSize ?? 0) * PAUSE_MS.perMember,
+    (counts?.total ?? 0) * PAUSE_MS.perTarget,
+  );
   return (
-    age > (counts?.total ?? 0) * PAUSE_MS_PER_TARGET &&
-    (age > REFRESH_MS || last.remaining !== unfinishedCount(rollout, upgrades))
+    age > pauseMs && (age > REFRESH_MS || last.remaining !== unfinishedCount(rollout, upgrades))
   );
 }
 

@@ -309,6 +309,7 @@ export const rolloutStatusSchema = withRules(
       .object({
         computedAt: time,
         remaining: z.int(),
+        fleetSize: z.int().optional(),
         expectedFinish: time.optional(),
         limitedBy: z.string().optional(),
       })
