@@ -1,31 +1,50 @@
 import { execFile } from 'node:child_process';
-import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { stringify } from 'yaml';
 import { crds } from '../../cli/installation/kinds.ts';
+import { kubeconfigConnection } from '../../cli/kubeconfig.ts';
 import { parseDeployment } from '../../infra/charts/config/load.ts';
-import { SIMULATOR_BUNDLE } from '../../infra/image/layout.ts';
 import { kubectl } from '../../infra/local/control-plane/kubectl.ts';
 import { deviceManifest, labFleet, secretManifests } from '../../infra/local/lab/fleet.ts';
+import { blankSwitches } from '../../infra/local/lab/onboarding.ts';
 import { findPrograms } from '../../infra/local/programs/find-programs.ts';
-import type { SimulatorDescription } from '../../infra/local/simulator/simulator.ts';
 import { KubeClient } from '../../shared/kube/client.ts';
 import { namespaces } from '../../shared/kube/kinds.ts';
-import { kubeconfigConnection } from '../../cli/kubeconfig.ts';
-import { PACKAGE_ROOT } from '../../shared/package/root.ts';
+import type { KubeObject } from '../../shared/kube/objects.ts';
+import { AGENT_NAMESPACE } from '../../shared/modules/sites/names.ts';
 import { LABEL } from '../../shared/resources/names.ts';
 import { SWITCHYARD } from '../support/cli-process.ts';
+import { eventually } from '../support/eventually.ts';
 import { TestLab } from '../support/lab.ts';
+import { OUTSIDE, Outsider, outsiderManifests } from './outsider.ts';
 
-export const OUTSIDE = 'switchyard-test-outside';
-export const OUTSIDER_URL = `http://outsider.${OUTSIDE}.svc.cluster.local`;
+export const PATIENTLY = { timeoutMs: 600_000 };
+export const OURS = `${LABEL.partOf}=switchyard`;
+export const SITES = 'switchyard-test-sites';
 
-const FLEET = labFleet(3);
-const TIMINGS = { transferMs: 2000, installMs: 500, activateMs: 500, rebootMs: 5000 };
+const TOPOLOGY = [LABEL.region, LABEL.zone, LABEL.site];
 
-function required(name: string) {
+/** Every release takes these keys. */
+export const CONFIG = {
+  gnoi: { enableSoftwareUpgrade: true, pollIntervalSeconds: 2 },
+  topology: {
+    workerAccounts: { networkManagement: { accessMode: 'readWrite' } },
+    policy: {
+      requiredTopologyKeys: TOPOLOGY,
+      projectedTopologyKeys: TOPOLOGY,
+      domainMaxUnavailable: { [LABEL.site]: 1 },
+    },
+  },
+  workloads: { defaults: { scaleDownDelaySeconds: 0, resources: { requests: { cpu: '10m' } } } },
+  subscriptions: [
+    { name: 'all', service: { namespace: OUTSIDE, name: 'outsider', path: '/configured' } },
+  ],
+};
+
+export function required(name: string) {
   const value = process.env[name];
   if (!value)
     throw new Error(`Set ${name}. docs/contributing/testing.md says how to run this check.`);
@@ -36,15 +55,28 @@ function required(name: string) {
 export class RealCluster extends TestLab {
   readonly image = required('SWITCHYARD_TEST_IMAGE');
   readonly #kubeconfig = required('SWITCHYARD_TEST_KUBECONFIG');
-  #simulator!: SimulatorDescription;
+  /** The command line of the release that is installed. */
+  command = SWITCHYARD;
   #isOurs = false;
 
   get manifests() {
     return join(this.lab.dir, 'dist');
   }
 
-  get configFile() {
+  get system() {
+    return this.lab.settings.systemNamespace;
+  }
+
+  get outsider() {
+    return new Outsider(this.client);
+  }
+
+  get #configFile() {
     return join(this.lab.dir, 'switchyard.yaml');
+  }
+
+  get #ownNamespaces() {
+    return [OUTSIDE, SITES, AGENT_NAMESPACE, this.system, this.namespace];
   }
 
   /** Changes nothing, and refuses a cluster in which the clean-up could remove what is someone's. */
@@ -52,19 +84,18 @@ export class RealCluster extends TestLab {
     const dir = await mkdtemp(join(tmpdir(), 'switchyard-test-'));
     const kubeconfig = this.#kubeconfig;
     const client = new KubeClient(await kubeconfigConnection({ path: kubeconfig }));
-    const given = { image: this.image, ...config };
-    const { settings } = parseDeployment(given, 'the test');
+    const { settings } = parseDeployment({ image: this.image, ...config }, 'the test');
     const description = { deviceNamespace: settings.deviceNamespaces[0] };
     const plane = { client, kubeconfig, programs: await findPrograms() };
     this.lab = { dir, settings, plane, description } as never;
-    await writeFile(this.configFile, stringify(given));
+    await this.configure(config);
 
     const taken = [
       ...(await client.list(crds)).items.filter(({ metadata }) =>
-        /(cisco\.vk|switchyard\.dev)$/.test(metadata.name),
+        /(cisco\.vk|switchyard\.dev|ironcore\.dev|projectsveltos\.io)$/.test(metadata.name),
       ),
       ...(await client.list(namespaces)).items.filter(({ metadata }) =>
-        this.ownNamespaces.includes(metadata.name),
+        this.#ownNamespaces.includes(metadata.name),
       ),
     ];
     if (taken.length > 0) {
@@ -74,8 +105,9 @@ export class RealCluster extends TestLab {
     this.#isOurs = true;
   }
 
-  get ownNamespaces() {
-    return [OUTSIDE, this.lab.settings.systemNamespace, this.namespace];
+  configure(config: object) {
+    const text = stringify({ image: this.image, ...config }, { aliasDuplicateObjects: false });
+    return writeFile(this.#configFile, text);
   }
 
   /** kubectl, with no namespace given. */
@@ -87,51 +119,34 @@ export class RealCluster extends TestLab {
     const env = {
       ...process.env,
       KUBECONFIG: this.#kubeconfig,
-      SWITCHYARD_CONFIG: this.configFile,
+      SWITCHYARD_CONFIG: this.#configFile,
     };
     try {
       const options = { cwd: this.lab.dir, env };
-      return (await promisify(execFile)(process.execPath, [SWITCHYARD, ...args], options)).stdout;
+      return (await promisify(execFile)(process.execPath, [this.command, ...args], options)).stdout;
     } catch (error) {
       const { stdout, stderr } = error as Record<string, string>;
       throw new Error(`switchyard ${args.join(' ')} failed:\n${stdout}${stderr}`, { cause: error });
     }
   }
 
-  /** The subscriber and the simulated switches, in one Pod of Switchyard's image. */
-  async startOutsider() {
-    const metadata = { namespace: OUTSIDE, name: 'outsider', labels: { app: 'outsider' } };
-    const source = await readFile(new URL('outsider.js', import.meta.url), 'utf8');
-    const address = { fieldRef: { fieldPath: 'status.podIP' } };
-    const container = {
-      name: 'outsider',
-      image: this.image,
-      command: ['node', '--input-type=module', '--eval', source],
-      env: [{ name: 'SWITCHYARD_SIMULATOR_ADDRESS', valueFrom: address }],
-      volumeMounts: [{ name: 'work', mountPath: '/work' }],
-      readinessProbe: { tcpSocket: { port: 8080 }, periodSeconds: 2 },
-    };
-    const pod = {
-      containers: [container],
-      volumes: [{ name: 'work', emptyDir: {} }],
-      serviceAccountName: metadata.name,
-      terminationGracePeriodSeconds: 0,
-    };
-    const service = { selector: metadata.labels, ports: [{ port: 80, targetPort: 8080 }] };
-    await this.apply(
-      { apiVersion: 'v1', kind: 'Namespace', metadata: { name: OUTSIDE } },
-      { apiVersion: 'v1', kind: 'ServiceAccount', metadata },
-      { apiVersion: 'v1', kind: 'Pod', metadata, spec: pod },
-      { apiVersion: 'v1', kind: 'Service', metadata, spec: service },
-    );
-    await this.untilReady(OUTSIDE, 'pod/outsider');
+  /** The steps of the manual, which serve a new configuration and a new release too. */
+  async install() {
+    await this.switchyard('synth');
+    await this.run('apply', '--validate=strict', '-f', this.manifests);
+    await this.untilReady(this.system, 'ksvc,broker,trigger', '--all');
+    await this.untilReady(this.namespace, 'ksvc,jobsink', '--all');
+    await eventually(() => this.switchyard('preflight'), PATIENTLY);
+  }
 
-    const simulator = await this.outsider<SimulatorDescription>('/simulator', {
-      bundle: await readFile(join(PACKAGE_ROOT, SIMULATOR_BUNDLE), 'utf8'),
-      switches: FLEET,
-      timings: TIMINGS,
-    });
-    const devices = FLEET.map((member, index) => ({
+  /** The subscriber and the simulated switches, in one Pod of Switchyard's image. */
+  async startOutsider(switches: number) {
+    await this.apply(...(await outsiderManifests(this.image)));
+    await this.untilReady(OUTSIDE, 'pod/outsider');
+    const fleet = labFleet(switches);
+    const blank = blankSwitches(this.lab.settings);
+    const simulator = await this.outsider.startSimulator([...fleet, ...blank]);
+    const devices = fleet.map((member, index) => ({
       ...member,
       manifest: deviceManifest(
         { ...member, ...simulator.switches[index]! },
@@ -139,32 +154,45 @@ export class RealCluster extends TestLab {
         simulator,
       ),
     }));
-    this.#simulator = simulator;
+    Object.assign(this.lab, { simulator });
     Object.assign(this.lab.description, { devices, image: simulator.image });
   }
 
-  applyFleet() {
-    return this.apply(
-      ...secretManifests(this.namespace, this.lab.settings, this.#simulator),
+  async enrollFleet() {
+    await this.apply(
+      ...secretManifests(this.namespace, this.lab.settings, this.lab.simulator),
       ...this.names.map((name) => this.manifestOf(name)),
     );
+    await eventually(() => this.untilEnrolled(), PATIENTLY);
   }
 
   untilReady(namespace: string, ...what: string[]) {
     return this.run('wait', '-n', namespace, '--for=condition=Ready', '--timeout=10m', ...what);
   }
 
-  outsider<T>(path: string, body?: object, port = '8080') {
-    return this.client.call<T>({
-      method: body ? 'POST' : 'GET',
-      path: `/api/v1/namespaces/${OUTSIDE}/pods/outsider:${port}/proxy${path}`,
-      body,
-      signal: AbortSignal.timeout(120_000),
-    });
+  override async simulator<T>(path: string, body?: unknown) {
+    const init = body === undefined ? {} : { method: 'PUT', body: JSON.stringify(body) };
+    const { status, text } = await this.outsider.call(this.lab.simulator.url + path, init);
+    if (status >= 300) throw new Error(`${path}: ${text}`);
+    return (text ? JSON.parse(text) : undefined) as T;
   }
 
-  override simulator<T>(path: string) {
-    return this.outsider<T>(path, undefined, new URL(this.#simulator.url).port);
+  /** Waits until the subscriber at this path has every fact that these objects have ever had. */
+  async untilReceived(path: string, objects: readonly KubeObject[]) {
+    const ids = (objects as (KubeObject & { status: { facts: { sequence: number }[] } })[]).flatMap(
+      ({ metadata, status }) =>
+        Array.from({ length: status.facts.at(-1)!.sequence }, (_, n) => `${metadata.uid}-${n + 1}`),
+    );
+    expect(ids.length).toBeGreaterThan(3);
+    await eventually(async () => {
+      const received = new Set((await this.outsider.received())[path]!.map(({ id }) => id));
+      expect(ids.filter((id) => !received.has(id))).toEqual([]);
+    }, PATIENTLY);
+  }
+
+  /** A campaign's rollout and upgrades. */
+  async objectsOf(campaign: string) {
+    return [await this.rollout(campaign), ...(await this.upgradesOf(campaign))];
   }
 
   /** SWITCHYARD_KEEP_LAB leaves everything in place. */
@@ -172,8 +200,8 @@ export class RealCluster extends TestLab {
     try {
       if (!this.#isOurs || process.env.SWITCHYARD_KEEP_LAB) return;
       await this.switchyard('retire', '--yes', '--delete-devices', '--timeout=600');
-      await this.kubectl('delete', 'crd', '-l', `${LABEL.partOf}=switchyard`);
-      await this.kubectl('delete', 'namespace', '--ignore-not-found', ...this.ownNamespaces);
+      await this.kubectl('delete', 'crd', '-l', OURS);
+      await this.kubectl('delete', 'namespace', '--ignore-not-found', ...this.#ownNamespaces);
       await rm(this.lab.dir, { recursive: true });
     } finally {
       this.client.close();

@@ -11,5 +11,7 @@ export default {
   rootDir: '../..',
   testMatch: ['<rootDir>/test/real-cluster/*.check.ts'],
   testTimeout: 900_000,
+  // Each check installs into the same cluster.
+  maxWorkers: 1,
   verbose: true,
 };

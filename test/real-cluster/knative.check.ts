@@ -3,50 +3,31 @@ import { jobs, namespaces, pods } from '../../shared/kube/kinds.ts';
 import { LABEL } from '../../shared/resources/names.ts';
 import { eventually } from '../support/eventually.ts';
 import { forgedTransferRequest } from '../support/forged-event.ts';
-import { OUTSIDE, OUTSIDER_URL, RealCluster } from './cluster.ts';
+import { CONFIG, OURS, PATIENTLY, RealCluster } from './cluster.ts';
+import { checkOnboarding, onboardingConfig } from './onboarding.ts';
+import { OUTSIDER_URL } from './outsider.ts';
+import { checkSenders } from './senders.ts';
+import { checkSites } from './sites.ts';
 
-const PATIENTLY = { timeoutMs: 600_000 };
-const OURS = `${LABEL.partOf}=switchyard`;
-const TOPOLOGY = [LABEL.region, LABEL.zone, LABEL.site];
+const EVENTING = 'knative-eventing';
 
 const cluster = new RealCluster();
-const system = () => cluster.lab.settings.systemNamespace;
+const config = { ...CONFIG, modules: { onboarding: onboardingConfig(), sites: { enabled: true } } };
 const ourPods = async () => (await cluster.client.list(pods, { labelSelector: OURS })).items;
 const ourJobs = async () => (await cluster.client.list(jobs, { labelSelector: OURS })).items;
 
 // The tests run in order, and tell one story.
-beforeAll(() =>
-  cluster.connect({
-    gnoi: { enableSoftwareUpgrade: true, pollIntervalSeconds: 2 },
-    topology: {
-      workerAccounts: { networkManagement: { accessMode: 'readWrite' } },
-      policy: {
-        requiredTopologyKeys: TOPOLOGY,
-        projectedTopologyKeys: TOPOLOGY,
-        domainMaxUnavailable: { [LABEL.site]: 1 },
-      },
-    },
-    workloads: { defaults: { scaleDownDelaySeconds: 0, resources: { requests: { cpu: '10m' } } } },
-    subscriptions: [
-      { name: 'all', service: { namespace: OUTSIDE, name: 'outsider', path: '/configured' } },
-    ],
-  }),
-);
+beforeAll(() => cluster.connect(config));
 afterAll(() => cluster.cleanUp());
 
 test('preflight passes, and one apply installs everything under the restricted level', async () => {
   await cluster.switchyard('preflight');
-  await cluster.startOutsider();
-  await cluster.switchyard('synth');
-  for (const name of [system(), cluster.namespace]) {
+  await cluster.startOutsider(4);
+  for (const name of [cluster.system, cluster.namespace]) {
     const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
     await cluster.client.create(namespaces, { metadata: { name, labels } });
   }
-
-  await cluster.run('apply', '--validate=strict', '-f', cluster.manifests);
-  await cluster.untilReady(system(), 'ksvc,broker,trigger', '--all');
-  await cluster.untilReady(cluster.namespace, 'ksvc,jobsink', '--all');
-  await eventually(() => cluster.switchyard('preflight'), PATIENTLY);
+  await cluster.install();
 });
 
 test('a second apply has no diff, client-side or server-side', async () => {
@@ -70,7 +51,7 @@ test('a process is not root, cannot write, and finds its compile cache', async (
     }`;
   const bridge = `deployment/${cluster.lab.settings.name}-bridge`;
   const seen = JSON.parse(
-    await cluster.run('exec', '-n', system(), bridge, '--', 'node', '--eval', script),
+    await cluster.run('exec', '-n', cluster.system, bridge, '--', 'node', '--eval', script),
   );
   expect(seen).toMatchObject({ code: 'EROFS', uid: 65532 });
   expect(seen.entries).toBeGreaterThan(FUNCTIONS.length);
@@ -80,64 +61,63 @@ test('switches enroll', async () => {
   await cluster.apply({
     apiVersion: 'eventing.knative.dev/v1',
     kind: 'Trigger',
-    metadata: { namespace: system(), name: 'plain' },
+    metadata: { namespace: cluster.system, name: 'plain' },
     spec: {
       broker: cluster.lab.settings.name,
       filters: [{ prefix: { type: 'dev.switchyard.campaign.' } }],
       subscriber: { uri: `${OUTSIDER_URL}/plain` },
     },
   });
-  await cluster.untilReady(system(), 'trigger/plain');
-  await cluster.applyFleet();
-  await eventually(() => cluster.untilEnrolled(), PATIENTLY);
+  await cluster.untilReady(cluster.system, 'trigger/plain');
+  await cluster.enrollFleet();
 });
 
 test('a campaign finishes through the JobSink, and a forged event starts no transfer', async () => {
-  const [canary, second, bystander] = cluster.names;
-  await cluster.apply(await cluster.rolloutManifest('spring', [canary!, second!]));
-  await cluster.untilPhase('spring', 'AwaitingApproval', PATIENTLY.timeoutMs);
-  await cluster.approve('spring');
+  await cluster.startCampaign('spring', cluster.names.slice(0, 2));
   await cluster.untilPhase('spring', 'Succeeded', PATIENTLY.timeoutMs);
   const upgrades = await cluster.upgradesOf('spring');
   for (const { status } of upgrades) expect(status!.transfer!.pod!.name).toMatch(/-transfer/);
 
   const earlier = (await ourJobs()).map(({ metadata }) => metadata.uid);
   const url = await cluster.kubectl('get', 'jobsink', '-o', 'jsonpath={..status.address.url}');
-  const event = forgedTransferRequest(upgrades[0]!);
-  expect(await cluster.outsider('/post', { url, event })).toBe(202);
+  expect(await cluster.outsider.post(url, forgedTransferRequest(upgrades[0]!))).toBe(202);
   await eventually(async () => {
     const started = (await ourJobs()).filter(({ metadata }) => !earlier.includes(metadata.uid));
     expect(started).toMatchObject([{ status: { succeeded: 1 } }]);
   }, PATIENTLY);
 
   const upgraded = { reboots: 1, transfers: 1, version: expect.stringMatching(/^17\.15\.04/) };
-  expect(await cluster.switches()).toMatchObject({
-    [canary!]: upgraded,
-    [second!]: upgraded,
-    [bystander!]: { reboots: 0, transfers: 0 },
-  });
+  const untouched = { reboots: 0, transfers: 0 };
+  const switches = await cluster.switches();
+  const seen = cluster.names.map((name) => switches[name]);
+  expect(seen).toMatchObject([upgraded, upgraded, untouched, untouched]);
 });
 
 test('both subscribers have their facts, with no gap in any sequence', async () => {
-  const rollout = await cluster.rollout('spring');
   const devices = await Promise.all(cluster.names.map((name) => cluster.device(name)));
-  const expected = {
-    '/configured': [rollout, ...devices, ...(await cluster.upgradesOf('spring'))],
-    '/plain': [rollout],
-  };
+  await cluster.untilReceived('/configured', [...devices, ...(await cluster.objectsOf('spring'))]);
+  await cluster.untilReceived('/plain', [await cluster.rollout('spring')]);
+});
+
+test('a restart of the dispatcher stops no campaign, and a subscriber that is down misses nothing', async () => {
+  const target = cluster.names[2]!;
+  await cluster.outsider.subscriber({ isDown: true });
+  await cluster.startCampaign('summer', [target]);
   await eventually(async () => {
-    const received = await cluster.outsider<Record<string, { id: string }[]>>('/');
-    for (const [path, objects] of Object.entries(expected)) {
-      const ids = objects.flatMap(({ metadata, status }) =>
-        Array.from(
-          { length: status!.facts!.at(-1)!.sequence },
-          (_, n) => `${metadata.uid}-${n + 1}`,
-        ),
-      );
-      expect(ids.length).toBeGreaterThan(3);
-      expect(received[path]!.map(({ id }) => id)).toEqual(expect.arrayContaining(ids));
-    }
-  });
+    expect((await cluster.switches())[target]!.transfers).toBe(1);
+    expect((await cluster.outsider.subscriber()).refused).toBeGreaterThan(0);
+  }, PATIENTLY);
+
+  const kill = ['delete', 'pod', '--grace-period=1', '-l'];
+  await Promise.all([
+    cluster.run('-n', EVENTING, ...kill, 'messaging.knative.dev/role=dispatcher'),
+    cluster.run('-n', cluster.system, ...kill, `${LABEL.appName}=delivery`),
+  ]);
+  await cluster.untilPhase('summer', 'Succeeded', PATIENTLY.timeoutMs);
+  expect(await cluster.reboots([target])).toEqual([1]);
+
+  await cluster.outsider.subscriber({ isDown: false });
+  await cluster.untilReceived('/configured', await cluster.objectsOf('summer'));
 });
 
 test('functions go to zero, and come back for a change', async () => {
@@ -162,3 +142,7 @@ test('functions go to zero, and come back for a change', async () => {
     for (const container of status?.containerStatuses ?? []) expect(container.restartCount).toBe(0);
   }
 });
+
+describe('the onboarding module', () => checkOnboarding(cluster));
+describe('the sites module', () => checkSites(cluster));
+describe('with sender authentication', () => checkSenders(cluster, config));

@@ -10,7 +10,7 @@ import {
 import type { Settings } from '../../../shared/runtime/settings.ts';
 import type { ControlPlane } from '../control-plane/control-plane.ts';
 import { services } from '../runner/kinds.ts';
-import type { Image, SimulatorDescription } from '../simulator/simulator.ts';
+import type { Image, SimulatorDescription, SwitchDescription } from '../simulator/simulator.ts';
 import { applyObjects } from './deploy.ts';
 import { AUTHORITY_SECRET, deviceManifest, labFleet, type LabSwitch } from './fleet.ts';
 
@@ -53,6 +53,45 @@ async function ztpUrlOf(
   }
 }
 
+export function loginSecret(
+  namespace: string,
+  { username, password }: SimulatorDescription,
+): object {
+  return {
+    apiVersion: 'v1',
+    kind: 'Secret',
+    type: 'kubernetes.io/basic-auth',
+    metadata: { namespace, name: LOGIN_SECRET },
+    stringData: { username, password },
+  };
+}
+
+/** A Device that provisions the blank switch with the image, and then enrolls it. */
+export function blankDeviceManifest(
+  blank: LabSwitch & SwitchDescription,
+  namespace: string,
+  simulator: SimulatorDescription,
+  image: Image,
+): Draft<NetworkDevice> {
+  const { metadata } = deviceManifest(blank, namespace, simulator);
+  const { [LABEL.managed]: _managed, ...topology } = metadata.labels ?? {};
+  return {
+    apiVersion: networkDevices.apiVersion,
+    kind: networkDevices.kind,
+    metadata: { ...metadata, labels: { ...topology, [NETWORK_LABEL.serial]: blank.serial } },
+    spec: {
+      endpoint: {
+        address: `${blank.address}:${blank.gnoiPort}`,
+        secretRef: { name: LOGIN_SECRET },
+        tls: { ca: { name: AUTHORITY_SECRET, key: 'ca.crt' } },
+      },
+      provisioning: { image: { url: image.url, checksum: image.sha256, checksumType: 'SHA256' } },
+      enrollment: { restconfPort: blank.restconfPort, maxPods: 16 },
+      paused: false,
+    },
+  };
+}
+
 /** Gives the blank switches the address of `ztp`, and people what a Device needs. */
 export async function openOnboarding(
   plane: ControlPlane,
@@ -61,43 +100,18 @@ export async function openOnboarding(
   { signal, seed }: { signal: AbortSignal; seed: boolean },
 ): Promise<OnboardingDescription | undefined> {
   if (!settings.modules.onboarding) return undefined;
-  const { url, username, password } = simulator;
-  const logins = settings.deviceNamespaces.map((namespace) => ({
-    apiVersion: 'v1',
-    kind: 'Secret',
-    type: 'kubernetes.io/basic-auth',
-    metadata: { namespace, name: LOGIN_SECRET },
-    stringData: { username, password },
-  }));
+  const { url } = simulator;
+  const logins = settings.deviceNamespaces.map((namespace) => loginSecret(namespace, simulator));
   if (seed) await applyObjects(plane, logins);
   const ztpUrl = await ztpUrlOf(plane.client, settings, signal);
   await fetch(`${url}/dhcp`, { method: 'PUT', body: JSON.stringify({ url: ztpUrl }) });
   const image = (await (await fetch(`${url}/images/${FIRST_VERSION}`)).json()) as Image;
 
+  const [namespace = ''] = settings.deviceNamespaces;
   const blankDevices = blankSwitches(settings).flatMap((blank) => {
     const where = simulator.switches.find(({ name }) => name === blank.name);
     if (!where) return [];
-    const { metadata } = deviceManifest(
-      { ...blank, ...where },
-      settings.deviceNamespaces[0] ?? '',
-      simulator,
-    );
-    const { [LABEL.managed]: _managed, ...topology } = metadata.labels ?? {};
-    const manifest: Draft<NetworkDevice> = {
-      apiVersion: networkDevices.apiVersion,
-      kind: networkDevices.kind,
-      metadata: { ...metadata, labels: { ...topology, [NETWORK_LABEL.serial]: blank.serial } },
-      spec: {
-        endpoint: {
-          address: `${where.address}:${where.gnoiPort}`,
-          secretRef: { name: LOGIN_SECRET },
-          tls: { ca: { name: AUTHORITY_SECRET, key: 'ca.crt' } },
-        },
-        provisioning: { image: { url: image.url, checksum: image.sha256, checksumType: 'SHA256' } },
-        enrollment: { restconfPort: where.restconfPort, maxPods: 16 },
-        paused: false,
-      },
-    };
+    const manifest = blankDeviceManifest({ ...blank, ...where }, namespace, simulator, image);
     return { name: blank.name, serial: blank.serial, manifest };
   });
   return { ztpUrl, blankDevices };

@@ -1,0 +1,51 @@
+import { configMaps } from '../../shared/kube/kinds.ts';
+import { eventually } from '../support/eventually.ts';
+import { forgedTransferRequest } from '../support/forged-event.ts';
+import { PATIENTLY, type RealCluster } from './cluster.ts';
+import { OUTSIDE } from './outsider.ts';
+
+const FEATURES = { namespace: 'knative-eventing', name: 'config-features' };
+
+/** Turns Knative's flag on under a running installation, and off again at the end. */
+export function checkSenders(cluster: RealCluster, config: object) {
+  const setFlag = (value: string) =>
+    cluster.client.patch(
+      configMaps,
+      FEATURES,
+      { data: { 'authentication-oidc': value } },
+      { type: 'merge' },
+    );
+  afterAll(() => setFlag('disabled'));
+
+  test('preflight asks for broker.oidc, and passes once that is applied', async () => {
+    await setFlag('enabled');
+    await expect(cluster.switchyard('preflight')).rejects.toThrow('Set broker.oidc to true');
+    await cluster.configure({ ...config, broker: { oidc: true } });
+    await cluster.install();
+    await cluster.run('wait', 'eventpolicy', '-A', '--all', '--for=condition=Ready');
+  });
+
+  test.each([
+    ['broker', () => cluster.system],
+    ['jobsink', () => cluster.namespace],
+  ])('the %s refuses a stranger, with or without a token', async (kind, namespace) => {
+    const event = forgedTransferRequest((await cluster.upgradesOf('spring'))[0]!);
+    await eventually(async () => {
+      const path = 'jsonpath={.items[0].status.address}';
+      const address = JSON.parse(await cluster.run('get', kind, '-n', namespace(), '-o', path));
+      const audience = `--audience=${address.audience}`;
+      const token = await cluster.run('create', 'token', '-n', OUTSIDE, 'outsider', audience);
+      expect(await cluster.outsider.post(address.url, event)).toBe(401);
+      expect(await cluster.outsider.post(address.url, event, token.trim())).toBe(403);
+    });
+  });
+
+  test('a campaign still finishes, and its facts arrive', async () => {
+    const target = cluster.names[3]!;
+    await cluster.startCampaign('autumn', [target]);
+    await cluster.untilPhase('autumn', 'Succeeded', PATIENTLY.timeoutMs);
+    expect(await cluster.reboots([target])).toEqual([1]);
+    await cluster.untilReceived('/configured', await cluster.objectsOf('autumn'));
+    await cluster.untilReceived('/plain', [await cluster.rollout('autumn')]);
+  });
+}
