@@ -2,7 +2,7 @@ asyncapi: 3.0.0
 id: urn:dev:switchyard
 info:
   title: Switchyard
-  version: 0.1.0
+  version: 0.2.0
   description: CloudEvents 1.0 over HTTP, in binary mode. Written by `npm run docs`.
 defaultContentType: application/json
 servers:
