@@ -21,7 +21,7 @@ async function startSimulator({ bundle, switches, timings }) {
   return JSON.parse(line);
 }
 
-/** Simulated switches call only loopback, so this stands for the DNS and TLS of their network. */
+/** Simulated switches call only their own machine, so this stands for the DNS and TLS of their network. */
 async function startRelay({ gateway, host }) {
   const relay = createServer((request, response) => {
     const options = {

@@ -9,7 +9,7 @@ import { MAX_IMAGE_BYTES, MIN_IMAGE_BYTES } from '../images/format.ts';
 import { IMAGE_FAULTS, isImageFault, type ImageFault } from '../images/server.ts';
 import { MAX_DEPTH, parseJson } from '../json.ts';
 import type { Dhcp } from '../provisioning/dhcp.ts';
-import { isOnLoopback } from '../provisioning/script.ts';
+import { isOnThisMachine } from '../provisioning/script.ts';
 import type { AaaServer } from '../switch/aaa.ts';
 import { createFactoryCertificate } from '../switch/factory-certificate.ts';
 import { appliesTo } from '../switch/fault-scope.ts';
@@ -99,7 +99,7 @@ export function createControlApi(controls: Controls): Express {
   });
   app.put('/dhcp', (request, response) => {
     const url = z
-      .object({ url: z.string().refine(isOnLoopback) })
+      .object({ url: z.string().refine(isOnThisMachine) })
       .safeParse(parseJson(request.body)).data?.url;
     if (!url) throw new RequestError(400, 'Send {"url": URL}, with a URL on loopback.');
     controls.dhcp.offer(url);

@@ -5,7 +5,7 @@ import { get as getHttps } from 'node:https';
 import { createSecureContext } from 'node:tls';
 import { z } from 'zod';
 import { ImageReader } from '../images/format.ts';
-import { LOOPBACK } from '../network/port-claims.ts';
+import { ADDRESS, LOOPBACK } from '../network/port-claims.ts';
 import type { Provisioned } from '../switch/record.ts';
 import type { SimulatedSwitch } from '../switch/switch.ts';
 
@@ -43,8 +43,8 @@ class Failure extends Error {
 }
 
 /** The simulated switches reach nothing beyond this machine. */
-export function isOnLoopback(url: string): boolean {
-  return URL.canParse(url) && [LOOPBACK, 'localhost'].includes(new URL(url).hostname);
+export function isOnThisMachine(url: string): boolean {
+  return URL.canParse(url) && [ADDRESS, LOOPBACK, 'localhost'].includes(new URL(url).hostname);
 }
 
 /** One run of a blank switch's boot script. If it ends early, the switch stays blank. */
@@ -108,7 +108,7 @@ export class BootScript {
     const reader = new ImageReader();
     const { authority: ca, signal } = this.#network;
     try {
-      if (!isOnLoopback(url)) throw new Error('no route to the host');
+      if (!isOnThisMachine(url)) throw new Error('no route to the host');
       const request = url.startsWith('https:')
         ? getHttps(url, { ca, signal })
         : getHttp(url, { signal });
