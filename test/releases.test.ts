@@ -5,8 +5,10 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { startLab } from '../infra/local/lab/lab.ts';
 import { PACKAGE_ROOT } from '../shared/package/root.ts';
+import { freezes } from '../shared/resources/freeze.ts';
 import { devices, rollouts, upgrades } from '../shared/resources/kinds.ts';
-import { restoreSnapshot, SNAPSHOT_SUFFIX, type Snapshot } from './releases/snapshot.ts';
+import { standards } from '../shared/resources/standard.ts';
+import { journalIds, restoreSnapshot, SNAPSHOT_SUFFIX, type Snapshot } from './releases/snapshot.ts';
 import { useCleanup } from './support/cleanup.ts';
 import { INSTALL_TIMEOUT_MS } from './support/control-plane.ts';
 import { TestLab } from './support/lab.ts';
@@ -17,7 +19,7 @@ const cleanup = useCleanup();
 
 /** A schema drops the fields that it does not know when an object is read, and says nothing. */
 async function expectReadWhole({ client }: TestLab, { objects }: Snapshot) {
-  for (const resource of [devices, rollouts, upgrades]) {
+  for (const resource of [devices, rollouts, upgrades, freezes, standards]) {
     const stored = Object.values(objects).filter(({ kind }) => kind === resource.kind);
     const { items } = await client.list<Snapshot['objects'][string]>(resource);
     const withoutPorts = (object: object) =>
@@ -47,6 +49,8 @@ test.each(readdirSync(FOLDER).filter((name) => name.endsWith(SNAPSHOT_SUFFIX)))(
       switches.filter(({ reboots, version }) => reboots !== 1 || !version.startsWith('17.15.04')),
     ).toEqual([]);
     expect(await bench.reservations()).toEqual([]);
+    const { journal = [] } = snapshot;
+    expect((await journalIds(bench.lab)).slice(0, journal.length)).toEqual(journal);
   },
   INSTALL_TIMEOUT_MS,
 );

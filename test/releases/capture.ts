@@ -3,6 +3,8 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import manifest from '../../package.json' with { type: 'json' };
+import { PACKAGE_ROOT } from '../../shared/package/root.ts';
+import { freezes } from '../../shared/resources/freeze.ts';
 import { LABEL } from '../../shared/resources/names.ts';
 import { eventually } from '../support/eventually.ts';
 import { withLab } from '../support/lab.ts';
@@ -29,6 +31,16 @@ await withLab({ fleet: SWITCHES, timings }, async (bench) => {
   for (const name of ['denver-23', 'denver-24'])
     await bench.simulator(`/devices/${name}/timings`, { rebootMs: DAY_MS });
   await bench.simulator('/devices/denver-26/timings', { transferMs: DAY_MS });
+  await bench.kubectl('apply', '-f', join(PACKAGE_ROOT, 'examples/standard.yaml'));
+  await bench.client.create(freezes, {
+    metadata: { name: 'stocktaking' },
+    spec: {
+      until: '2099-01-01T00:00:00Z',
+      reason: 'A site that the campaign does not reach',
+      requestedBy: await bench.username(),
+      deviceSelector: { matchLabels: { [LABEL.site]: 'oslo' } },
+    },
+  });
   await bench.setFaults('chicago-26', 'offline');
   await bench.startCampaign('stored', bench.names.slice(0, 1), {
     targets: { selector: {}, allowAll: true, maxTargets: SWITCHES },

@@ -6,10 +6,13 @@ import { promisify } from 'node:util';
 import { layoutOf } from '../../infra/local/control-plane/files.ts';
 import type { Lab } from '../../infra/local/lab/lab.ts';
 import type { SwitchRecord } from '../../infra/local/simulator/switch/record.ts';
+import { journalHead, JournalReader } from '../../shared/journal/pages.ts';
 import { configMaps, leases, nodes } from '../../shared/kube/kinds.ts';
 import type { KubeObject, Resource } from '../../shared/kube/objects.ts';
+import { freezes } from '../../shared/resources/freeze.ts';
 import { devices, rollouts, upgrades } from '../../shared/resources/kinds.ts';
 import { LABEL } from '../../shared/resources/names.ts';
+import { standards } from '../../shared/resources/standard.ts';
 import { processTable } from '../support/process-table.ts';
 
 export const SNAPSHOT_SUFFIX = '.json.gz';
@@ -20,7 +23,12 @@ export interface Snapshot {
   objects: Record<string, KubeObject>;
   switches: SwitchRecord[];
   imageOrigin: string;
+  /** The ids in its journal, in order. 0.1.0 kept none. */
+  journal?: string[];
 }
+
+/** A resource, its prefix in etcd, and a selection. */
+type Kind = [Resource, string, object];
 
 const switchesFile = (dir: string) => join(dir, 'simulator', 'switches.jsonl');
 
@@ -30,11 +38,23 @@ async function readSwitches(dir: string) {
   return [...new Map(records.map((record) => [record.name, record])).values()];
 }
 
+export async function journalIds({ plane: { client }, settings }: Lab) {
+  const head = await client.get(configMaps, journalHead(settings));
+  const ids: string[] = [];
+  for await (const { facts } of new JournalReader(client, head!).pagesFrom(0))
+    ids.push(...facts.map(({ id }) => id));
+  return ids;
+}
+
 /** Call it once the lab's functions have stopped. */
-export async function takeSnapshot({ plane, settings, dir, description }: Lab): Promise<Snapshot> {
+export async function takeSnapshot(lab: Lab): Promise<Snapshot> {
+  const { plane, settings, dir, description } = lab;
   const named = ({ name }: { name: string }) => ({ fieldSelector: `metadata.name=${name}` });
   const ours = { labelSelector: LABEL.deviceNamespace };
-  const kinds: [Resource, string, object][] = [
+  const head = journalHead(settings);
+  const { items } = await plane.client.list(configMaps, { namespace: head.namespace });
+  const journal = items.filter(({ metadata }) => metadata.name.startsWith(head.name));
+  const kinds: Kind[] = [
     [devices, 'cisco.vk/ciscodevices', {}],
     [nodes, 'minions', ours],
     [leases, 'leases', ours],
@@ -43,6 +63,9 @@ export async function takeSnapshot({ plane, settings, dir, description }: Lab): 
     [configMaps, 'configmaps', { labelSelector: LABEL.campaignUid }],
     [configMaps, 'configmaps', named(settings.policy)],
     [configMaps, 'configmaps', named(settings.ledger)],
+    ...journal.map(({ metadata }): Kind => [configMaps, 'configmaps', named(metadata)]),
+    [freezes, 'switchyard.dev/rebootfreezes', {}],
+    [standards, 'switchyard.dev/softwarestandards', {}],
   ];
   const objects: Snapshot['objects'] = {};
   for (const [resource, prefix, selection] of kinds) {
@@ -60,7 +83,7 @@ export async function takeSnapshot({ plane, settings, dir, description }: Lab): 
     }
   }
   const imageOrigin = new URL(description.image.url).origin;
-  return { objects, switches: await readSwitches(dir), imageOrigin };
+  return { objects, switches: await readSwitches(dir), imageOrigin, journal: await journalIds(lab) };
 }
 
 const bytes = (id: number) => ({ type: 'bytes', id });
