@@ -196,12 +196,13 @@ export class RealCluster extends TestLab {
   }
 
   /** SWITCHYARD_KEEP_LAB leaves everything in place. */
-  async cleanUp() {
+  async cleanUp(lastStep?: () => Promise<unknown>) {
     try {
       if (!this.#isOurs || process.env.SWITCHYARD_KEEP_LAB) return;
       await this.switchyard('retire', '--yes', '--delete-devices', '--timeout=600');
       await this.kubectl('delete', 'crd', '-l', OURS);
       await this.kubectl('delete', 'namespace', '--ignore-not-found', ...this.#ownNamespaces);
+      await lastStep?.();
       await rm(this.lab.dir, { recursive: true });
     } finally {
       this.client.close();

@@ -6,7 +6,7 @@ import { forgedTransferRequest } from '../support/forged-event.ts';
 import { CONFIG, OURS, PATIENTLY, RealCluster } from './cluster.ts';
 import { checkOnboarding, onboardingConfig } from './onboarding.ts';
 import { OUTSIDER_URL } from './outsider.ts';
-import { checkSenders } from './senders.ts';
+import { checkSenders, setSenderAuthentication } from './senders.ts';
 import { checkSites } from './sites.ts';
 
 const EVENTING = 'knative-eventing';
@@ -18,7 +18,8 @@ const ourJobs = async () => (await cluster.client.list(jobs, { labelSelector: OU
 
 // The tests run in order, and tell one story.
 beforeAll(() => cluster.connect(config));
-afterAll(() => cluster.cleanUp());
+// With the flag off, the Broker would not be ready while its EventPolicy exists.
+afterAll(() => cluster.cleanUp(() => setSenderAuthentication(cluster, 'disabled')));
 
 test('preflight passes, and one apply installs everything under the restricted level', async () => {
   await cluster.switchyard('preflight');

@@ -6,19 +6,13 @@ import { OUTSIDE } from './outsider.ts';
 
 const FEATURES = { namespace: 'knative-eventing', name: 'config-features' };
 
-/** Turns Knative's flag on under a running installation, and off again at the end. */
-export function checkSenders(cluster: RealCluster, config: object) {
-  const setFlag = (value: string) =>
-    cluster.client.patch(
-      configMaps,
-      FEATURES,
-      { data: { 'authentication-oidc': value } },
-      { type: 'merge' },
-    );
-  afterAll(() => setFlag('disabled'));
+export const setSenderAuthentication = ({ client }: RealCluster, value: 'enabled' | 'disabled') =>
+  client.patch(configMaps, FEATURES, { data: { 'authentication-oidc': value } }, { type: 'merge' });
 
+/** Turns Knative's flag on under a running installation, and leaves it on. */
+export function checkSenders(cluster: RealCluster, config: object) {
   test('preflight asks for broker.oidc, and passes once that is applied', async () => {
-    await setFlag('enabled');
+    await setSenderAuthentication(cluster, 'enabled');
     await expect(cluster.switchyard('preflight')).rejects.toThrow('Set broker.oidc to true');
     await cluster.configure({ ...config, broker: { oidc: true } });
     await cluster.install();
