@@ -12,7 +12,7 @@ import { deviceManifest, labFleet, secretManifests } from '../../infra/local/lab
 import { blankSwitches } from '../../infra/local/lab/onboarding.ts';
 import { findPrograms } from '../../infra/local/programs/find-programs.ts';
 import { KubeClient } from '../../shared/kube/client.ts';
-import { namespaces } from '../../shared/kube/kinds.ts';
+import { configMaps, namespaces } from '../../shared/kube/kinds.ts';
 import type { KubeObject } from '../../shared/kube/objects.ts';
 import { AGENT_NAMESPACE } from '../../shared/modules/sites/names.ts';
 import { LABEL } from '../../shared/resources/names.ts';
@@ -24,7 +24,10 @@ import { OUTSIDE, Outsider, outsiderManifests } from './outsider.ts';
 export const PATIENTLY = { timeoutMs: 600_000 };
 export const OURS = `${LABEL.partOf}=switchyard`;
 export const SITES = 'switchyard-test-sites';
+export const EVENTING = 'knative-eventing';
 
+const FEATURES = { namespace: EVENTING, name: 'config-features' };
+const OIDC_FLAG = 'authentication-oidc';
 const TOPOLOGY = [LABEL.region, LABEL.zone, LABEL.site];
 
 /** Every release takes these keys. */
@@ -102,7 +105,14 @@ export class RealCluster extends TestLab {
       const names = taken.map(({ metadata }) => metadata.name).join(', ');
       throw new Error(`The cluster has ${names} already. Use one that has only Knative.`);
     }
+    if ((await client.get(configMaps, FEATURES))?.data?.[OIDC_FLAG]?.toLowerCase() === 'enabled')
+      throw new Error(`This check turns ${OIDC_FLAG} on and off. Use a cluster that has it off.`);
     this.#isOurs = true;
+  }
+
+  setSenderAuthentication(value: 'enabled' | 'disabled') {
+    const patch = { data: { [OIDC_FLAG]: value } };
+    return this.client.patch(configMaps, FEATURES, patch, { type: 'merge' });
   }
 
   configure(config: object) {
@@ -196,13 +206,14 @@ export class RealCluster extends TestLab {
   }
 
   /** SWITCHYARD_KEEP_LAB leaves everything in place. */
-  async cleanUp(lastStep?: () => Promise<unknown>) {
+  async cleanUp() {
     try {
       if (!this.#isOurs || process.env.SWITCHYARD_KEEP_LAB) return;
       await this.switchyard('retire', '--yes', '--delete-devices', '--timeout=600');
       await this.kubectl('delete', 'crd', '-l', OURS);
       await this.kubectl('delete', 'namespace', '--ignore-not-found', ...this.#ownNamespaces);
-      await lastStep?.();
+      // Any sooner, the Broker would stop being ready while its EventPolicy exists.
+      await this.setSenderAuthentication('disabled');
       await rm(this.lab.dir, { recursive: true });
     } finally {
       this.client.close();

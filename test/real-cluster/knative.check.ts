@@ -1,15 +1,14 @@
 import { FUNCTIONS } from '../../functions/index.ts';
 import { jobs, namespaces, pods } from '../../shared/kube/kinds.ts';
 import { LABEL } from '../../shared/resources/names.ts';
+import { traceOf } from '../../shared/runtime/trace.ts';
 import { eventually } from '../support/eventually.ts';
 import { forgedTransferRequest } from '../support/forged-event.ts';
-import { CONFIG, OURS, PATIENTLY, RealCluster } from './cluster.ts';
+import { CONFIG, EVENTING, OURS, PATIENTLY, RealCluster } from './cluster.ts';
 import { checkOnboarding, onboardingConfig } from './onboarding.ts';
 import { OUTSIDER_URL } from './outsider.ts';
-import { checkSenders, setSenderAuthentication } from './senders.ts';
+import { checkSenders } from './senders.ts';
 import { checkSites } from './sites.ts';
-
-const EVENTING = 'knative-eventing';
 
 const cluster = new RealCluster();
 const config = { ...CONFIG, modules: { onboarding: onboardingConfig(), sites: { enabled: true } } };
@@ -18,8 +17,7 @@ const ourJobs = async () => (await cluster.client.list(jobs, { labelSelector: OU
 
 // The tests run in order, and tell one story.
 beforeAll(() => cluster.connect(config));
-// With the flag off, the Broker would not be ready while its EventPolicy exists.
-afterAll(() => cluster.cleanUp(() => setSenderAuthentication(cluster, 'disabled')));
+afterAll(() => cluster.cleanUp());
 
 test('preflight passes, and one apply installs everything under the restricted level', async () => {
   await cluster.switchyard('preflight');
@@ -100,20 +98,29 @@ test('both subscribers have their facts, with no gap in any sequence', async () 
   await cluster.untilReceived('/plain', [await cluster.rollout('spring')]);
 });
 
+test("a fact keeps its campaign's trace on its way through Knative", async () => {
+  const trace = traceOf((await cluster.rollout('spring')).metadata);
+  for (const { traceparent } of (await cluster.outsider.received())['/plain']!)
+    expect(traceparent).toContain(trace.id);
+});
+
 test('a restart of the dispatcher stops no campaign, and a subscriber that is down misses nothing', async () => {
   const target = cluster.names[2]!;
   await cluster.outsider.subscriber({ isDown: true });
+  await cluster.setFaults(target, 'never-returns');
   await cluster.startCampaign('summer', [target]);
   await eventually(async () => {
-    expect((await cluster.switches())[target]!.transfers).toBe(1);
+    expect((await cluster.switches())[target]!.up).toBe(false);
     expect((await cluster.outsider.subscriber()).refused).toBeGreaterThan(0);
   }, PATIENTLY);
 
-  const kill = ['delete', 'pod', '--grace-period=1', '-l'];
-  await Promise.all([
-    cluster.run('-n', EVENTING, ...kill, 'messaging.knative.dev/role=dispatcher'),
-    cluster.run('-n', cluster.system, ...kill, `${LABEL.appName}=delivery`),
-  ]);
+  const kill = (namespace: string, label: string) =>
+    cluster.run('delete', 'pod', '-n', namespace, '-l', label, '--grace-period=1', '-o', 'name');
+  expect(await kill(EVENTING, 'messaging.knative.dev/role=dispatcher')).toContain('dispatcher');
+  await eventually(async () =>
+    expect(await kill(cluster.system, `${LABEL.appName}=delivery`)).toContain('delivery'),
+  );
+  await cluster.setFaults(target);
   await cluster.untilPhase('summer', 'Succeeded', PATIENTLY.timeoutMs);
   expect(await cluster.reboots([target])).toEqual([1]);
 

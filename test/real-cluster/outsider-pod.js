@@ -59,7 +59,7 @@ function eventOf({ headers }, body) {
   return { ...Object.fromEntries(named), data: body };
 }
 
-createServer(async (request, response) => {
+async function answer(request, response) {
   const { url } = request;
   const body = await json(request);
   if (url in commands) return response.end(JSON.stringify(await commands[url](body)));
@@ -69,4 +69,8 @@ createServer(async (request, response) => {
   }
   received[url].push(eventOf(request, body));
   return response.writeHead(204).end();
-}).listen(8080);
+}
+
+createServer((request, response) =>
+  answer(request, response).catch((error) => response.writeHead(502).end(String(error))),
+).listen(8080);

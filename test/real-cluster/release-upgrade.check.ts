@@ -19,7 +19,10 @@ test('the earlier release upgrades a canary, and is paused before the next switc
   await cluster.enrollFleet();
   uidsBefore = await nodeUids();
 
-  await cluster.startCampaign('spring', cluster.names.slice(0, 2), { pauseAfterCanary: true });
+  // Some desks stay dark after a reboot, and 0.1.0 fails a switch for any port that does.
+  const checks = { tolerance: { interfaces: 10, lldpNeighbors: 10 } };
+  const plan = { pauseAfterCanary: true, checks };
+  await cluster.startCampaign('spring', cluster.names.slice(0, 2), plan);
   await cluster.untilPhase('spring', 'Paused', PATIENTLY.timeoutMs);
   expect(await cluster.reboots()).toEqual([1, 0, 0]);
 });

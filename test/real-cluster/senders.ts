@@ -1,22 +1,17 @@
-import { configMaps } from '../../shared/kube/kinds.ts';
 import { eventually } from '../support/eventually.ts';
 import { forgedTransferRequest } from '../support/forged-event.ts';
 import { PATIENTLY, type RealCluster } from './cluster.ts';
 import { OUTSIDE } from './outsider.ts';
 
-const FEATURES = { namespace: 'knative-eventing', name: 'config-features' };
-
-export const setSenderAuthentication = ({ client }: RealCluster, value: 'enabled' | 'disabled') =>
-  client.patch(configMaps, FEATURES, { data: { 'authentication-oidc': value } }, { type: 'merge' });
-
-/** Turns Knative's flag on under a running installation, and leaves it on. */
+/** Turns Knative's flag on under a running installation. */
 export function checkSenders(cluster: RealCluster, config: object) {
   test('preflight asks for broker.oidc, and passes once that is applied', async () => {
-    await setSenderAuthentication(cluster, 'enabled');
+    await cluster.setSenderAuthentication('enabled');
     await expect(cluster.switchyard('preflight')).rejects.toThrow('Set broker.oidc to true');
     await cluster.configure({ ...config, broker: { oidc: true } });
     await cluster.install();
-    await cluster.run('wait', 'eventpolicy', '-A', '--all', '--for=condition=Ready');
+    for (const namespace of [cluster.system, cluster.namespace])
+      await cluster.untilReady(namespace, 'eventpolicy', '--all');
   });
 
   test.each([
