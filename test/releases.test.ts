@@ -8,13 +8,18 @@ import { PACKAGE_ROOT } from '../shared/package/root.ts';
 import { freezes } from '../shared/resources/freeze.ts';
 import { devices, rollouts, upgrades } from '../shared/resources/kinds.ts';
 import { standards } from '../shared/resources/standard.ts';
-import { journalIds, restoreSnapshot, SNAPSHOT_SUFFIX, type Snapshot } from './releases/snapshot.ts';
+import {
+  journalIds,
+  restoreSnapshot,
+  SNAPSHOT_SUFFIX,
+  type Snapshot,
+} from './releases/snapshot.ts';
 import { useCleanup } from './support/cleanup.ts';
 import { INSTALL_TIMEOUT_MS } from './support/control-plane.ts';
 import { TestLab } from './support/lab.ts';
 
 const FOLDER = join(PACKAGE_ROOT, 'test/releases');
-const TIMINGS = { transferMs: 0, installMs: 0, activateMs: 0, rebootMs: 500 };
+const TIMINGS = { transferMs: 0, installMs: 0, activateMs: 0, rebootMs: 500, poweredBootMs: 0 };
 const cleanup = useCleanup();
 
 /** A schema drops the fields that it does not know when an object is read, and says nothing. */
@@ -43,7 +48,8 @@ test.each(readdirSync(FOLDER).filter((name) => name.endsWith(SNAPSHOT_SUFFIX)))(
     bench.lab = await startLab(options);
 
     const { status } = await bench.untilPhase('stored', 'Succeeded');
-    expect(status).toMatchObject({ progress: '104/104', frozenPlan: { pages: [{ targets: 4 }] } });
+    const progress = `${options.fleet}/${options.fleet}`;
+    expect(status).toMatchObject({ progress, frozenPlan: { pages: [{ targets: 4 }] } });
     const switches = Object.values(await bench.switches());
     expect(
       switches.filter(({ reboots, version }) => reboots !== 1 || !version.startsWith('17.15.04')),

@@ -10,27 +10,28 @@ import { eventually } from '../support/eventually.ts';
 import { withLab } from '../support/lab.ts';
 import { SNAPSHOT_SUFFIX, takeSnapshot } from './snapshot.ts';
 
-/** Enough for a plan with a page. */
-const SWITCHES = 104;
+const SWITCHES = 16;
+/** The last four targets then lie on a page of the plan. */
+const config = { planPageSize: SWITCHES - 4 };
 const DAY_MS = 86_400_000;
 
-/** Where the campaign is to stand still. The last four of its plan lie on the page. */
+/** Where the campaign is to stand still. */
 const HELD = {
-  'chicago-26': 'Pending',
-  'denver-23': 'AwaitingReachability',
-  'denver-24': 'AwaitingReachability',
-  'denver-25': 'Staging',
-  'denver-26': 'Transferring',
+  'chicago-04': 'Pending',
+  'denver-01': 'AwaitingReachability',
+  'denver-02': 'AwaitingReachability',
+  'denver-03': 'Staging',
+  'denver-04': 'Transferring',
 };
 
-const timings = { transferMs: 0, installMs: 0, activateMs: 0, rebootMs: 500 };
-await withLab({ fleet: SWITCHES, timings }, async (bench) => {
+const timings = { transferMs: 0, installMs: 0, activateMs: 0, rebootMs: 500, poweredBootMs: 0 };
+await withLab({ fleet: SWITCHES, config, timings }, async (bench) => {
   await eventually(async () => {
     await bench.kubectl('wait', 'ciscodevices', '--all', '--for=condition=Ready');
   });
-  for (const name of ['denver-23', 'denver-24'])
+  for (const name of ['denver-01', 'denver-02'])
     await bench.simulator(`/devices/${name}/timings`, { rebootMs: DAY_MS });
-  await bench.simulator('/devices/denver-26/timings', { transferMs: DAY_MS });
+  await bench.simulator('/devices/denver-04/timings', { transferMs: DAY_MS });
   await bench.kubectl('apply', '-f', join(PACKAGE_ROOT, 'examples/standard.yaml'));
   await bench.client.create(freezes, {
     metadata: { name: 'stocktaking' },
@@ -41,7 +42,7 @@ await withLab({ fleet: SWITCHES, timings }, async (bench) => {
       deviceSelector: { matchLabels: { [LABEL.site]: 'oslo' } },
     },
   });
-  await bench.setFaults('chicago-26', 'offline');
+  await bench.setFaults('chicago-04', 'offline');
   await bench.startCampaign('stored', bench.names.slice(0, 1), {
     targets: { selector: {}, allowAll: true, maxTargets: SWITCHES },
     budgets: {

@@ -83,7 +83,12 @@ export async function takeSnapshot(lab: Lab): Promise<Snapshot> {
     }
   }
   const imageOrigin = new URL(description.image.url).origin;
-  return { objects, switches: await readSwitches(dir), imageOrigin, journal: await journalIds(lab) };
+  return {
+    objects,
+    switches: await readSwitches(dir),
+    imageOrigin,
+    journal: await journalIds(lab),
+  };
 }
 
 const bytes = (id: number) => ({ type: 'bytes', id });
