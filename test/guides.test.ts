@@ -1,9 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { symlink } from 'node:fs/promises';
+import { symlink, writeFile } from 'node:fs/promises';
 import { delimiter, dirname, join } from 'node:path';
 import { PACKAGE_ROOT } from '../shared/package/root.ts';
 import { useCli } from './support/cli-process.ts';
 import { INSTALL_TIMEOUT_MS } from './support/control-plane.ts';
+import { PACE, QUICK_TIMINGS } from './support/lab.ts';
 import { fromCondaForge, fromDebian, onPath } from './support/programs.ts';
 
 /**
@@ -23,6 +24,7 @@ const PAGES = {
   'docs/watching.md': /my-upgrade Succeeded/,
   'docs/health-and-cabling.md': /berlin-02/,
   'docs/workloads.md': /successfully rolled out/,
+  'docs/enrolling.md': /node\/berlin-02 condition met[^]*denver-02 condition met/,
   'docs/sites.md': /configmap\/collector condition met/,
   'docs/onboarding.md': /blank-01 condition met/,
 };
@@ -58,8 +60,12 @@ describe('the commands that a guide shows', () => {
     env = { ...process.env, PATH, npm_config_offline: 'true' };
     for (const name of ['examples', 'package.json', 'bin'])
       await symlink(join(PACKAGE_ROOT, name), join(cli.scratch, name));
+    await writeFile(join(cli.scratch, 'pace.yaml'), JSON.stringify(PACE));
     const lab = ['--dir', '.lab', '--devices', '8', '--modules', 'onboarding,sites'];
-    await cli.start(['up', ...lab], { cwd: cli.scratch }).until(/^ready /m);
+    await cli
+      .start(['up', ...lab, '--config', 'pace.yaml'], { cwd: cli.scratch })
+      .until(/^ready /m);
+    await run(`curl -f -X PUT "$SIMULATOR/timings" -d '${JSON.stringify(QUICK_TIMINGS)}'`);
   }, INSTALL_TIMEOUT_MS);
 
   afterEach(() => run('kubectl delete xerollout --all -A; kubectl delete xeupgrade --all -A'));

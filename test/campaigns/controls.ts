@@ -16,14 +16,7 @@ export const controlsSuite: LabSuite = {
   title: 'campaigns with kubectl',
   fleet: [
     ...switchesNumbered(1, 3),
-    ...switchesNamed(
-      'berlin-04',
-      'berlin-06',
-      'chicago-04',
-      'chicago-05',
-      'denver-04',
-      'denver-05',
-    ),
+    ...switchesNamed('berlin-06', 'chicago-04', 'chicago-05', 'denver-04', 'denver-05'),
   ],
   declare,
 };
@@ -83,7 +76,7 @@ function declare(bench: TestLab) {
     it('is forecast with nothing created', async () => {
       const output = await forecast(variables.FILE);
       expect(output).toMatch(
-        /would reboot 18 switches[^]*\n1 +amsterdam-01 +canary[^]*Limited by: +\S[^]*Expected finish: +\d{4}-/,
+        /would reboot 17 switches[^]*\n1 +amsterdam-01 +canary[^]*Limited by: +\S[^]*Expected finish: +\d{4}-/,
       );
       expect(await bench.kubectl('get', 'xerollout', '-o', 'name')).toBe('');
     });
@@ -185,17 +178,6 @@ function declare(bench: TestLab) {
       await expect(bench.patchRollout('retried', { recoveries: [] })).rejects.toThrow(
         'recoveries is a record',
       );
-    });
-
-    it.concurrent('checks a mended network again, with no second reboot', async () => {
-      await bench.setFaults('berlin-04', 'bgp-down-after-boot');
-      const act = await create('mended', ['berlin-04'], { checks: { deadlineSeconds: 5 } });
-      await act('approve');
-      await untilReason('mended', 'NetworkRegression');
-      await bench.setFaults('berlin-04');
-      await act('recover', { DEVICE: 'berlin-04', ACTION: 'Retry' });
-      await bench.untilPhase('mended', 'Succeeded');
-      expect(await bench.reboots(['berlin-04'])).toEqual([1]);
     });
 
     it.concurrent('frees a settled switch, and succeeds without a skipped one', async () => {

@@ -121,7 +121,7 @@ function declare(bench: TestLab) {
       links.get(name)!.stall();
     }
     const renewals = await recordRenewals();
-    const before = links.get(sound)!.chunks;
+    const before = links.get(sound)!.bursts;
     // The first two times may predate the silence. Two timeouts more are five intervals, which a probe
     // that queued behind the others would miss.
     await eventually(async () => {
@@ -130,6 +130,6 @@ function declare(bench: TestLab) {
         expect(renewals(name).length).toBeGreaterThan(3);
       }
     });
-    expect(links.get(sound)!.chunks - before).toBeGreaterThan(4);
+    expect(links.get(sound)!.bursts - before).toBeGreaterThan(4);
   });
 }

@@ -13,13 +13,21 @@ import { startTemporaryLab, type TemporaryLabOptions } from './temporary-lab.ts'
 
 const DEFAULTS = {
   fleet: 8,
-  timings: { transferMs: 100, installMs: 50, activateMs: 100, rebootMs: 700 },
   // Each start of a function costs CPU. Suites that test scaling to zero set a short time.
   idleMs: 60_000,
 };
 
+/** The checks after each reboot would wait for access points, and read the whole switch meanwhile. */
+export const QUICK_TIMINGS = {
+  transferMs: 100,
+  installMs: 50,
+  activateMs: 100,
+  rebootMs: 700,
+  poweredBootMs: 0,
+};
+
 /** Probes and polls cost CPU for as long as a suite lasts, so they are rarer than in a person's lab. */
-const PACE = {
+export const PACE = {
   probeIntervalSeconds: 6,
   networkReadSeconds: 120,
   gnoi: { enableSoftwareUpgrade: true, pollIntervalSeconds: 2 },
@@ -244,7 +252,8 @@ export function useLab(options: TemporaryLabOptions = {}) {
   let lab: Lab | undefined;
   beforeAll(async () => {
     const config = { ...PACE, ...options.config };
-    bench.lab = lab = await startTemporaryLab({ ...DEFAULTS, ...options, config });
+    const timings = { ...QUICK_TIMINGS, ...options.timings };
+    bench.lab = lab = await startTemporaryLab({ ...DEFAULTS, ...options, config, timings });
     if (options.enroll !== false) await bench.untilEnrolled();
   }, INSTALL_TIMEOUT_MS);
   afterAll(() => lab?.stop());

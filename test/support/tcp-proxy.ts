@@ -8,8 +8,8 @@ export interface TcpProxy {
   /** How many connections it has accepted in all. */
   readonly connections: number;
   readonly openConnections: number;
-  /** How many pieces of data its clients have sent in all. */
-  readonly chunks: number;
+  /** How often its clients have begun to send after a second of silence. */
+  readonly bursts: number;
   /** Open connections go silent for good, without closing. New ones work. */
   stall(): void;
   /** Resets the open connections. New ones work. */
@@ -29,7 +29,8 @@ export async function startTcpProxy(target: number | string): Promise<TcpProxy> 
   const upstreams = new Map<Socket, Socket>();
   const stalled = new WeakSet<Socket>();
   let connections = 0;
-  let chunks = 0;
+  let bursts = 0;
+  let sentAt = -Infinity;
   let refusing = false;
   let hanging = false;
 
@@ -51,7 +52,10 @@ export async function startTcpProxy(target: number | string): Promise<TcpProxy> 
     });
     if (hanging) client.resume();
     else client.pipe(upstream).pipe(client);
-    client.on('data', () => chunks++);
+    client.on('data', () => {
+      if (performance.now() - sentAt > 1000) bursts++;
+      sentAt = performance.now();
+    });
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const { port } = server.address() as AddressInfo;
@@ -72,8 +76,8 @@ export async function startTcpProxy(target: number | string): Promise<TcpProxy> 
     get openConnections() {
       return upstreams.size;
     },
-    get chunks() {
-      return chunks;
+    get bursts() {
+      return bursts;
     },
     stall,
     cut() {
