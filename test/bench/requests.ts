@@ -44,7 +44,8 @@ async function requestsPerSecondAtRest(dir: string) {
 
 /** Every request of every client, from the approval until the campaign has succeeded. */
 export function requestsPerUpgrade(switches: number, note: BenchOptions['note']) {
-  const options = { fleet: switches, enroll: false, apiServerFlags: auditAllFlags };
+  const timings = { poweredBootMs: 0 };
+  const options = { fleet: switches, enroll: false, timings, apiServerFlags: auditAllFlags };
   return withLab(options, async (bench) => {
     await enroll(bench);
     const run = await planCampaign(bench, 'requests', { ...canary(bench.names[0]!), budgets });

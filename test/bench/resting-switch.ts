@@ -27,8 +27,9 @@ import { repeat, type Benchmark } from './benchmark.ts';
 import { cabledLab, DEFAULTS, enroll, sitesFor } from './fleet.ts';
 import { startCpuClock } from './processes.ts';
 
-/** A hundred switches then make the 50 heartbeats a second of a large fleet. */
-const HEARTBEAT_SECONDS = 2;
+const HEARTBEAT_SECONDS = DEFAULTS.probeIntervalSeconds;
+/** They make 50 heartbeats a second. */
+const HEARTBEAT_SWITCHES = 50 * HEARTBEAT_SECONDS;
 
 async function enrollAndCheck(bench: TestLab) {
   await enroll(bench);
@@ -136,11 +137,8 @@ export const heartbeats: Benchmark = {
   keys: ['heartbeatCostRatio'],
   run: ({ tiny, runs = 1, note }) =>
     repeat(runs, async () => {
-      const [count, seconds] = tiny ? [10, 10] : [100, 60];
-      const options = cabledLab(sitesFor(count), {
-        config: { probeIntervalSeconds: HEARTBEAT_SECONDS },
-      });
-      const ours = await withLab(options, (bench) =>
+      const [count, seconds] = tiny ? [10, 10] : [HEARTBEAT_SWITCHES, 60];
+      const ours = await withLab(cabledLab(sitesFor(count)), (bench) =>
         costOf(bench.lab.plane, seconds, () => enrollAndCheck(bench)),
       );
       const bare = await bareCost(count, seconds);
