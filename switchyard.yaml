@@ -10,7 +10,7 @@ deviceNamespaces:
 # The most switches that you expect. Memory limits and the replicas of observe follow from it.
 fleetSize: 1000
 
-# The default class keeps events in memory. In production, use Kafka:
+# The default class keeps events in memory. If Triggers of your own must miss none, use Kafka:
 #   class: Kafka
 #   kafka: { bootstrapServers: [kafka-bootstrap.kafka:9092] }
 broker:

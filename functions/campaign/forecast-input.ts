@@ -19,7 +19,7 @@ import type { TargetProgress } from './target-progress.ts';
 
 const REFRESH_MS = 60_000;
 
-/** A forecast reads the whole fleet, and plays every target, so each of them adds to the pause. */
+/** A forecast reads the whole fleet, and plays every target, so the larger job sets the pause. */
 const PAUSE_MS = { perMember: 40, perTarget: 100 };
 
 export function unfinishedCount({ status }: Rollout, upgrades: readonly Upgrade[]): number {

@@ -309,7 +309,7 @@ export const rolloutStatusSchema = withRules(
       .object({
         computedAt: time,
         remaining: z.int(),
-        fleetSize: z.int().optional(),
+        fleetSize: z.int().optional().describe('A larger fleet is forecast less often.'),
         expectedFinish: time.optional(),
         limitedBy: z.string().optional(),
       })
