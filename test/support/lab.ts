@@ -22,7 +22,8 @@ export const QUICK_TIMINGS = {
   transferMs: 100,
   installMs: 50,
   activateMs: 100,
-  rebootMs: 700,
+  // RESTCONF gives a boot time in whole seconds, so a quicker boot could seem to precede its request.
+  rebootMs: 1000,
   poweredBootMs: 0,
 };
 
