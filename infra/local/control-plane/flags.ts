@@ -32,11 +32,12 @@ const API_CLIENT = {
 
 /**
  * The API server cannot ask an older etcd how far it has come, so without these reports a watch of
- * a quiet kind times out after 3 s. It is a variable since later releases refuse the flag.
+ * a quiet kind times out after 3 s. A report can be two intervals late, since etcd skips the one after
+ * a change. It is a variable since later releases refuse the flag.
  */
 export const ETCD_ENV = {
   ...etcdPlatformEnv(),
-  ETCD_EXPERIMENTAL_WATCH_PROGRESS_NOTIFY_INTERVAL: '2s',
+  ETCD_EXPERIMENTAL_WATCH_PROGRESS_NOTIFY_INTERVAL: '1s',
 };
 
 export interface EtcdPorts {
