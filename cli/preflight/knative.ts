@@ -13,7 +13,7 @@ import { fail, pass, unknown, type Checks, type Result } from './result.ts';
 const SERVING = 'knative-serving';
 const EVENTING = 'knative-eventing';
 const AFFINITY_FLAG = 'kubernetes.podspec-affinity';
-const EVENTING_FEATURES = { namespace: EVENTING, name: 'config-features' };
+export const EVENTING_FEATURES = { namespace: EVENTING, name: 'config-features' };
 const OLDEST_RELEASE = '1.22';
 
 export interface Component {

@@ -6,6 +6,7 @@ import { promisify } from 'node:util';
 import { stringify } from 'yaml';
 import { crds } from '../../cli/installation/kinds.ts';
 import { kubeconfigConnection } from '../../cli/kubeconfig.ts';
+import { EVENTING_FEATURES } from '../../cli/preflight/knative.ts';
 import { parseDeployment } from '../../infra/charts/config/load.ts';
 import { kubectl } from '../../infra/local/control-plane/kubectl.ts';
 import { deviceManifest, labFleet, secretManifests } from '../../infra/local/lab/fleet.ts';
@@ -24,9 +25,7 @@ import { OUTSIDE, Outsider, outsiderManifests } from './outsider.ts';
 export const PATIENTLY = { timeoutMs: 600_000 };
 export const OURS = `${LABEL.partOf}=switchyard`;
 export const SITES = 'switchyard-test-sites';
-export const EVENTING = 'knative-eventing';
 
-const FEATURES = { namespace: EVENTING, name: 'config-features' };
 const OIDC_FLAG = 'authentication-oidc';
 const TOPOLOGY = [LABEL.region, LABEL.zone, LABEL.site];
 
@@ -105,14 +104,17 @@ export class RealCluster extends TestLab {
       const names = taken.map(({ metadata }) => metadata.name).join(', ');
       throw new Error(`The cluster has ${names} already. Use one that has only Knative.`);
     }
-    if ((await client.get(configMaps, FEATURES))?.data?.[OIDC_FLAG]?.toLowerCase() === 'enabled')
+    if (
+      (await client.get(configMaps, EVENTING_FEATURES))?.data?.[OIDC_FLAG]?.toLowerCase() ===
+      'enabled'
+    )
       throw new Error(`This check turns ${OIDC_FLAG} on and off. Use a cluster that has it off.`);
     this.#isOurs = true;
   }
 
   setSenderAuthentication(value: 'enabled' | 'disabled') {
     const patch = { data: { [OIDC_FLAG]: value } };
-    return this.client.patch(configMaps, FEATURES, patch, { type: 'merge' });
+    return this.client.patch(configMaps, EVENTING_FEATURES, patch, { type: 'merge' });
   }
 
   configure(config: object) {

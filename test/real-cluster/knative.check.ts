@@ -4,7 +4,7 @@ import { LABEL } from '../../shared/resources/names.ts';
 import { traceOf } from '../../shared/runtime/trace.ts';
 import { eventually } from '../support/eventually.ts';
 import { forgedTransferRequest } from '../support/forged-event.ts';
-import { CONFIG, EVENTING, OURS, PATIENTLY, RealCluster } from './cluster.ts';
+import { CONFIG, OURS, PATIENTLY, RealCluster } from './cluster.ts';
 import { checkOnboarding, onboardingConfig } from './onboarding.ts';
 import { OUTSIDER_URL } from './outsider.ts';
 import { checkSenders } from './senders.ts';
@@ -116,7 +116,9 @@ test('a restart of the dispatcher stops no campaign, and a subscriber that is do
 
   const kill = (namespace: string, label: string) =>
     cluster.run('delete', 'pod', '-n', namespace, '-l', label, '--grace-period=1', '-o', 'name');
-  expect(await kill(EVENTING, 'messaging.knative.dev/role=dispatcher')).toContain('dispatcher');
+  expect(await kill('knative-eventing', 'messaging.knative.dev/role=dispatcher')).toContain(
+    'dispatcher',
+  );
   await eventually(async () =>
     expect(await kill(cluster.system, `${LABEL.appName}=delivery`)).toContain('delivery'),
   );
