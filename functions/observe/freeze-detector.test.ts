@@ -15,3 +15,18 @@ test('a freeze spoils what began before it, and time that merely passes spoils n
   expect(freezes.since(before)).toBe(true);
   expect(freezes.since(new Date())).toBe(false);
 });
+
+test('a timer that is late counts, however often the busy process asks meanwhile', () => {
+  const freezes = new FreezeDetector();
+  freezes.start();
+  jest.advanceTimersByTime(20_000);
+  expect(freezes.lateMs()).toBe(0);
+
+  for (let step = 0; step < 50; step++) {
+    jest.setSystemTime(Date.now() + 100);
+    freezes.since(new Date());
+  }
+  expect(freezes.lateMs()).toBe(4000);
+  jest.advanceTimersByTime(20_000);
+  expect(freezes.lateMs()).toBe(5000);
+});
