@@ -1,5 +1,6 @@
 import { X509Certificate } from 'node:crypto';
 import { createSecureContext } from 'node:tls';
+import { latest } from '../caching/memoize.ts';
 import { Blocked } from '../conditions/blocked.ts';
 import { driverOf } from '../devices/drivers/index.ts';
 import type { Endpoint, SecretPasswords } from '../devices/endpoint.ts';
@@ -56,10 +57,13 @@ export function passwordsIn(data: SecretData): SecretPasswords {
   };
 }
 
+/** Each session asks, and a fleet mostly shares one CA. */
+const parseCertificate = latest((pem) => new X509Certificate(pem));
+
 export function authorityIn(data: SecretData, key = 'ca.crt'): string {
   const ca = data.required(key);
   try {
-    new X509Certificate(ca);
+    parseCertificate(ca);
   } catch {
     throw new Blocked(
       'SecretInvalid',
