@@ -182,11 +182,8 @@ export class RealCluster extends TestLab {
     return this.run('wait', '-n', namespace, '--for=condition=Ready', '--timeout=10m', ...what);
   }
 
-  override async simulator<T>(path: string, body?: unknown) {
-    const init = body === undefined ? {} : { method: 'PUT', body: JSON.stringify(body) };
-    const { status, text } = await this.outsider.call(this.lab.simulator.url + path, init);
-    if (status >= 300) throw new Error(`${path}: ${text}`);
-    return (text ? JSON.parse(text) : undefined) as T;
+  protected override callSimulator(path: string, init: object) {
+    return this.outsider.call(this.lab.simulator.url + path, init);
   }
 
   /** Waits until the subscriber at this path has every fact that these objects have ever had. */

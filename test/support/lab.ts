@@ -211,18 +211,16 @@ export class TestLab {
 
   /** A request to the simulator: GET, or PUT with a body. */
   async simulator<T>(path: string, body?: unknown): Promise<T> {
-    const init =
-      body === undefined
-        ? {}
-        : {
-            method: 'PUT',
-            body: JSON.stringify(body),
-            headers: { 'content-type': 'application/json' },
-          };
-    const response = await fetch(this.lab.description.simulatorUrl + path, init);
-    const text = await response.text();
-    if (!response.ok) throw new Error(`${path}: ${text}`);
+    const put = { method: 'PUT', headers: { 'content-type': 'application/json' } };
+    const init = body === undefined ? {} : { ...put, body: JSON.stringify(body) };
+    const { status, text } = await this.callSimulator(path, init);
+    if (status >= 300) throw new Error(`${path}: ${text}`);
     return (text ? JSON.parse(text) : undefined) as T;
+  }
+
+  protected async callSimulator(path: string, init: object) {
+    const response = await fetch(this.lab.description.simulatorUrl + path, init);
+    return { status: response.status, text: await response.text() };
   }
 
   setFaults(name: string, ...faults: string[]) {
