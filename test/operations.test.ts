@@ -10,6 +10,7 @@ import { cursorRecord, storedCursor } from '../shared/journal/cursors.ts';
 import { KubeClient } from '../shared/kube/client.ts';
 import { configMaps, jobs, secrets } from '../shared/kube/kinds.ts';
 import { ANNOTATION, LABEL } from '../shared/resources/names.ts';
+import { standards } from '../shared/resources/standard.ts';
 import { useCli } from './support/cli-process.ts';
 import { startEventSink, type EventSink, type SunkEvent } from './support/event-sink.ts';
 import { eventually } from './support/eventually.ts';
@@ -262,14 +263,20 @@ describe('the metrics of two replicas', () => {
 });
 
 describe('a backup', () => {
-  it('brings a lost device back, by the commands of the manual', async () => {
+  it('brings a lost device and a lost standard back, by the commands of the manual', async () => {
     const run = manual(bench, 'operating.md');
     const variables = { BACKUP: join(cli.scratch, 'backup.json') };
+    const metadata = { namespace: bench.namespace, name: 'saved' };
+    const image = { sha256: '0'.repeat(64), sources: [{ url: 'https://127.0.0.1/image.bin' }] };
+    const spec = { imageFamily: 'cat9k', version: '17.15.4', image };
+    const standard = await bench.client.create(standards, { metadata, spec });
     await run('backup', variables);
+    await bench.client.delete(standards, standard);
     await bench.kubectl('delete', 'ciscodevice', 'chicago-01');
     await bench.kubectl('delete', 'secret', 'switch-credentials');
     await run('restore', variables);
     await bench.untilEnrolled();
+    expect((await bench.client.get(standards, metadata))?.spec).toEqual(standard.spec);
   });
 });
 
