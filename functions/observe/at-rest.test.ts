@@ -4,8 +4,9 @@ import { parseConfig } from '../../infra/charts/config/load.ts';
 import { findCondition } from '../../shared/conditions/conditions.ts';
 import { healthOf } from '../../shared/fleet/health.ts';
 import { observationOf } from '../../shared/fleet/observation.ts';
-import { nodes, pods } from '../../shared/kube/kinds.ts';
+import { leases, nodes, pods } from '../../shared/kube/kinds.ts';
 import { devices } from '../../shared/resources/kinds.ts';
+import { MemoryClient } from '../../test/support/in-process/memory-client.ts';
 
 const { probeIntervalSeconds, networkReadSeconds } = parseConfig({}, 'The defaults').config;
 const config = { probeIntervalSeconds, networkReadSeconds };
@@ -228,5 +229,28 @@ it(
       expect(outagesOf(fleet)).toHaveLength(1);
     },
     { config },
+  ),
+);
+
+it(
+  'renewals that the API server keeps waiting do not follow each other without a break',
+  onFleet(
+    async (fleet) => {
+      const update = fleet.runtime.client.update.bind(fleet.runtime.client);
+      let renewals = 0;
+      const slow = jest.spyOn(MemoryClient.prototype, 'update');
+      slow.mockImplementation(async (resource, ...rest) => {
+        if (resource === leases) {
+          renewals++;
+          await new Promise((resolve) => setTimeout(resolve, 9000));
+        }
+        return update(resource, ...rest);
+      });
+      await fleet.wait(190).finally(() => slow.mockRestore());
+      // Each takes 9 s, and the next is due after 8 s more.
+      expect(renewals).toBeGreaterThanOrEqual(9);
+      expect(renewals).toBeLessThanOrEqual(12);
+    },
+    { config: { ...config, probeIntervalSeconds: 2 } },
   ),
 );

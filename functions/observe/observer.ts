@@ -47,7 +47,7 @@ interface Watched {
   requested?: boolean;
   /** The next probe is made here, whoever's the switch is. */
   isForced?: boolean;
-  renewal?: { readonly lease: Lease; readonly probedAt: number; readonly readAt: number };
+  renewal?: { readonly lease: Lease; readonly storedAt: number; readonly readAt: number };
   /** It logs in at this part of the age that reboots allow, so that the fleet's logins are spread out. */
   readonly ageShare: number;
 }
@@ -246,7 +246,8 @@ export class Observer {
       (probe.readAt?.getTime() ?? 0) >= this.#readRequests.loginNeededAt(name);
     if (isAnswer) this.#wakeup.owe();
     const isMarked = this.#wakeup.take(name) || requested;
-    const sinceMs = probe.startedAt.getTime() - (watched.renewal?.probedAt ?? 0);
+    // Counted from the probe, renewals that wait in a queue would make the next ones due sooner.
+    const sinceMs = probe.startedAt.getTime() - (watched.renewal?.storedAt ?? 0);
     const due = sinceMs < 0 || isRenewalDue(sinceMs, this.#intervalMs, this.#watched.size);
     if (due || isMarked || isAnswer || isAwaited) await this.#renew(watched, probe, isMarked);
   }
@@ -290,7 +291,7 @@ export class Observer {
     });
     watched.renewal = {
       lease,
-      probedAt: startedAt.getTime(),
+      storedAt: Date.now(),
       readAt: readAt?.getTime() ?? watched.renewal?.readAt ?? 0,
     };
   }
