@@ -99,6 +99,21 @@ test('existing objects come first, across pages, and then each change in order',
   );
 });
 
+test('an informer goes on from a list that it is given, and makes none of its own', async () => {
+  const { namespace, connection, create, remove } = await setUp();
+  for (const name of ['a', 'b']) await create(name);
+  const client = new CountingClient(connection);
+  const informer = new Informer(client, configMaps, { selection: { namespace } });
+  informer.resumeFrom(await client.list(configMaps, { namespace }));
+  await remove('a');
+  await create('c');
+  cleanup.run((signal) => informer.run(signal));
+  await eventually(() =>
+    expect(informer.values().map(({ metadata }) => metadata.name)).toEqual(['b', 'c']),
+  );
+  expect(client.lists).toBe(1);
+});
+
 test('a silent connection is replaced, and the watch catches up without a list', async () => {
   const { watch, create, proxy } = await setUp();
   const seen = await watch({ timeoutSec: 1, graceMs: 1000 });

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { memberSelections } from '../../shared/fleet/members.ts';
-import type { Selection } from '../../shared/kube/client.ts';
+import type { ObjectList, Selection } from '../../shared/kube/client.ts';
 import { configMaps, leases, nodes } from '../../shared/kube/kinds.ts';
 import { Informer } from '../../shared/kube/informer.ts';
 import type { KubeObject, Resource } from '../../shared/kube/objects.ts';
@@ -67,6 +67,8 @@ export async function followSnapshot(
         reportSoon();
       },
     });
+    const listed = first.lists?.get(resource) as ObjectList<T> | undefined;
+    if (listed) made.resumeFrom(listed);
     starts.push(made.start(signal));
     return made;
   };

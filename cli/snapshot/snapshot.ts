@@ -1,4 +1,5 @@
 import { joinMembers, memberSelections, type Member } from '../../shared/fleet/members.ts';
+import type { ObjectList, Selection } from '../../shared/kube/client.ts';
 import { hasStatus } from '../../shared/kube/errors.ts';
 import { leases, nodes, type ConfigMap, type Lease, type Node } from '../../shared/kube/kinds.ts';
 import type { KubeObject, Resource } from '../../shared/kube/objects.ts';
@@ -25,11 +26,18 @@ export interface Snapshot {
   readonly standards?: readonly Standard[];
   readonly policyObject?: ConfigMap;
   readonly health?: { readonly nodes: readonly Node[]; readonly heartbeats: readonly Lease[] };
+  /** As they were read, so that a watch can go on from each. */
+  readonly lists?: ReadonlyMap<Resource, ObjectList<KubeObject>>;
 }
 
-export async function readSnapshot(scope: Scope): Promise<Snapshot> {
-  const { client } = scope;
-  const selections = memberSelections(scope.namespace);
+export async function readSnapshot({ client, namespace }: Scope): Promise<Snapshot> {
+  const selections = memberSelections(namespace);
+  const lists = new Map<Resource, ObjectList<KubeObject>>();
+  async function list<T extends KubeObject>(kind: Resource<T>, selection: Selection): Promise<T[]> {
+    const listed = await client.list(kind, selection);
+    lists.set(kind, listed);
+    return listed.items;
+  }
   const [
     deviceList,
     rolloutList,
@@ -41,25 +49,28 @@ export async function readSnapshot(scope: Scope): Promise<Snapshot> {
     freezeList,
     standardList,
   ] = await Promise.all([
-    listIn(scope, devices),
-    listIn(scope, rollouts),
-    listIn(scope, upgrades),
-    ifAllowed(client.list(trustBoundaries)),
+    list(devices, { namespace }),
+    list(rollouts, { namespace }),
+    list(upgrades, { namespace }),
+    ifAllowed(list(trustBoundaries, {})),
     ifAllowed(findPolicies(client, OURS)),
-    ifAllowed(client.list(nodes, selections.nodes)),
-    ifAllowed(client.list(leases, selections.heartbeats)),
-    ifAllowed(client.list(freezes)),
-    ifAllowed(client.list(standards, { namespace: scope.namespace })),
-  ]);
+    ifAllowed(list(nodes, selections.nodes)),
+    ifAllowed(list(leases, selections.heartbeats)),
+    ifAllowed(list(freezes, {})),
+    ifAllowed(list(standards, { namespace })),
+  ]).catch((error: unknown) => {
+    throw listFailure(error, namespace);
+  });
   return {
     devices: deviceList,
     rollouts: rolloutList,
     upgrades: upgradeList,
-    boundaries: boundaries?.items,
-    freezes: freezeList?.items,
-    standards: standardList?.items,
+    boundaries,
+    freezes: freezeList,
+    standards: standardList,
     policyObject: policies?.[0],
-    health: nodeList && heartbeats && { nodes: nodeList.items, heartbeats: heartbeats.items },
+    health: nodeList && heartbeats && { nodes: nodeList, heartbeats },
+    lists,
   };
 }
 

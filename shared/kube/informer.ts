@@ -1,5 +1,5 @@
 import { jittered, pause } from '../retry/retry.ts';
-import { type KubeClient, resourcePath, type Selection } from './client.ts';
+import { type KubeClient, type ObjectList, resourcePath, type Selection } from './client.ts';
 import { ApiError, hasStatus } from './errors.ts';
 import { formatKey, type KubeObject, type ObjectKey, type Resource } from './objects.ts';
 import { streamEvents } from './watch-stream.ts';
@@ -98,6 +98,12 @@ export class Informer<T extends KubeObject> {
 
   values(): T[] {
     return [...this.#objects.values()];
+  }
+
+  /** Takes a list of the same selection in place of its own first one. Call it before `start`. */
+  resumeFrom({ items, resourceVersion }: ObjectList<T>): void {
+    for (const object of items) this.#changed(object);
+    this.#reached(resourceVersion);
   }
 
   /** Runs in the background. Resolves once the first list is in, or on abort. */
