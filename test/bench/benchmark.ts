@@ -15,6 +15,7 @@ export const TARGETS = {
   requestsPerUpgrade: { atMost: 130 },
   loginsPerSwitchHour: { atMost: 15 },
   heartbeatCostRatio: { atMost: 1.5 },
+  upgradedAmong: { atLeast: 5000 },
   switchesHeld: { atLeast: 5000 },
   notReadyNodes: { atMost: 0 },
   fleetSeconds: { atMost: 10 },

@@ -23,8 +23,8 @@ import { startCpuClock, startMemoryWatch } from './processes.ts';
 const HOLD_SECONDS = 600;
 const UPGRADED = 200;
 const BATCH = 500;
-/** The fleet stops growing once it takes this share of the machine at rest. The campaign needs what is left. */
-const MOST_AT_REST = 0.55;
+/** Shares of the machine at rest. Past the first a campaign would lack room, and past the second a further batch. */
+const MOST_AT_REST = { toUpgrade: 0.35, toGrow: 0.6 };
 /** Two renewals of each Lease. */
 const REST_SECONDS = 40;
 const budgets = {
@@ -102,34 +102,53 @@ async function measured(title: string, note: BenchOptions['note'], work: () => P
   return (sum(ours) + sum(lab)) / seconds / availableParallelism();
 }
 
-/** Enrolls batch after batch, for as long as the machine has room. */
-async function enrollWhatFits(whole: TestLab, { note }: BenchOptions) {
-  for (let size = BATCH; ; size += BATCH) {
-    const bench = whole.limitedTo(whole.names.slice(0, size));
-    await measured(`enrolling up to ${bench.names.length}`, note, async () => {
-      await enroll(bench, bench.names.slice(size - BATCH));
-      await untilMapped(bench);
-    });
-    if (size >= whole.names.length) return bench;
-    const share = await measured('at rest', note, () => sleep(REST_SECONDS * 1000));
-    if (share > MOST_AT_REST) return bench;
-  }
+/** Gives a function that enrolls batch after batch, until the fleet takes over that share of the machine at rest. */
+function growing(whole: TestLab, { note }: BenchOptions) {
+  let [size, share] = [0, 0];
+  const enrolled = () => whole.limitedTo(whole.names.slice(0, size));
+  return async (mostAtRest: number) => {
+    while (size < whole.names.length && share <= mostAtRest) {
+      const batch = whole.names.slice(size, size + BATCH);
+      size += batch.length;
+      await measured(`enrolling up to ${size}`, note, async () => {
+        await enroll(enrolled(), batch);
+        await untilMapped(enrolled());
+      });
+      if (size < whole.names.length)
+        share = await measured('at rest', note, () => sleep(REST_SECONDS * 1000));
+    }
+    return enrolled();
+  };
 }
 
-async function measure(whole: TestLab, options: BenchOptions) {
-  const { keep, note, tiny } = options;
-  const step = (title: string, work: () => Promise<unknown>) => measured(title, note, work);
-  const bench = await enrollWhatFits(whole, options);
-  const { names } = bench;
-  keep({ switchesHeld: names.length });
-  await step('holding them', async () =>
-    keep({ notReadyNodes: await notReadyDuring(bench, tiny ? 5 : HOLD_SECONDS) }),
-  );
+const planOf = (devices: string[]) => ({
+  targets: { devices, maxTargets: UPGRADED },
+  ...canary(devices[0]!),
+  budgets,
+});
 
-  const devices = names.slice(0, tiny ? 1 : UPGRADED);
-  const plan = { targets: { devices, maxTargets: UPGRADED }, ...canary(names[0]!), budgets };
-  const file = join(bench.lab.dir, 'large-plan.json');
-  await writeFile(file, JSON.stringify(await bench.rolloutManifest('large', [], plan)));
+async function upgradeSome(bench: TestLab, { keep, note, tiny }: BenchOptions) {
+  const devices = bench.names.slice(0, tiny ? 1 : UPGRADED);
+  await measured(`upgrading ${devices.length}`, note, async () => {
+    const run = await planCampaign(bench, 'large', planOf(devices));
+    await run();
+  });
+  await assertRebootedOnce(bench, devices);
+  keep({ upgradedAmong: bench.names.length });
+}
+
+async function hold(bench: TestLab, { keep, note, tiny }: BenchOptions) {
+  const seconds = tiny ? 5 : HOLD_SECONDS;
+  await measured('holding them', note, async () =>
+    keep({ notReadyNodes: await notReadyDuring(bench, seconds), switchesHeld: bench.names.length }),
+  );
+}
+
+async function timeCommands(bench: TestLab, { keep, tiny }: BenchOptions) {
+  const { names } = bench;
+  const plan = planOf(names.slice(tiny ? -1 : -UPGRADED));
+  const file = join(bench.lab.dir, 'next-plan.json');
+  await writeFile(file, JSON.stringify(await bench.rolloutManifest('next', [], plan)));
   const [last = '', total] = [names.at(-1), names.length.toLocaleString('en')];
   const timings = {
     fleetSeconds: () => commandSeconds(bench, ['fleet'], `${total} switches`),
@@ -145,30 +164,32 @@ async function measure(whole: TestLab, options: BenchOptions) {
       (error: unknown) => failures.push(error),
     );
   for (const failure of failures) console.error(failure);
-
-  await step(`upgrading ${devices.length}`, async () => {
-    const run = await planCampaign(bench, 'large', plan);
-    await run();
-  });
-  await assertRebootedOnce(bench, devices);
   if (failures.length > 0) throw new Error(`${failures.length} of the commands failed.`);
 }
 
+const HELD_KEYS = [
+  'switchesHeld',
+  'notReadyNodes',
+  'fleetSeconds',
+  'whySeconds',
+  'planSeconds',
+  'dashboardSeconds',
+] as const;
+
 export const largeFleet: Benchmark = {
-  keys: [
-    'switchesHeld',
-    'notReadyNodes',
-    'fleetSeconds',
-    'whySeconds',
-    'planSeconds',
-    'dashboardSeconds',
-  ],
+  keys: ['upgradedAmong', ...HELD_KEYS],
   run(options) {
     const size = options.largeFleet ?? (options.tiny ? 4 : MAX_FLEET_SIZE);
     return withLab(cabledLab(sitesFor(size), KEEP_WARM), async (bench) => {
       const peaks = startMemoryWatch();
       try {
-        await measure(bench, options);
+        const growTo = growing(bench, options);
+        if (options.keys.has('upgradedAmong'))
+          await upgradeSome(await growTo(MOST_AT_REST.toUpgrade), options);
+        if (!HELD_KEYS.some((key) => options.keys.has(key))) return {};
+        const largest = await growTo(MOST_AT_REST.toGrow);
+        await hold(largest, options);
+        await timeCommands(largest, options);
         return {};
       } finally {
         options.note(`peak MiB: ${breakdown(peaks(), 0)}`);

@@ -8,7 +8,7 @@ const BASE_MIB = 80;
 
 /** What each switch adds to the peak of one Pod. */
 const KIB_PER_SWITCH: Readonly<Record<string, number>> = {
-  observe: 217,
+  observe: 240,
   campaign: 170,
   ledger: 210,
   bridge: 113,
