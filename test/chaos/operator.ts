@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hardwareOf, planImageOf } from '../../infra/local/lab/fleet.ts';
 import type { Image } from '../../infra/local/simulator/simulator.ts';
+import { lacksCanary } from '../../shared/campaigns/gates.ts';
 import { hasFailed, hasRelapsed, isSettled } from '../../shared/campaigns/progress.ts';
 import { pods } from '../../shared/kube/kinds.ts';
 import { rollouts, upgrades } from '../../shared/resources/kinds.ts';
@@ -103,6 +104,18 @@ export class Operator {
         await client.delete(pods, claimant, { gracePeriodSeconds: 5 });
       } else if (!resolution && (hasFailed(upgrade) || (isCalm && hasRelapsed(upgrade))))
         await this.#recover(upgrade, isCalm);
+    }
+    if (isCalm) await this.#cancelOvertaken();
+  }
+
+  /** The newer campaign may take every canary of a cohort past the older one's version. */
+  async #cancelOvertaken() {
+    for (const approval of this.approvals) {
+      const rollout = await this.bench.rollout(approval.campaign);
+      if (!lacksCanary(rollout) || rollout.spec.control.cancel) continue;
+      approval.cancelled = true;
+      this.#note(`cancels ${approval.campaign}`);
+      await this.bench.control(approval.campaign, { cancel: true });
     }
   }
 
