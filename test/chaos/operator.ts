@@ -127,11 +127,12 @@ export class Operator {
     const { index = -1, outcome } = upgrade.status?.recovery ?? {};
     if (index < last || outcome === 'Waiting') return;
 
+    const lacksBaseline = upgrade.status?.failureReason === 'NetworkRegression';
     // Skipping such a switch frees its slot, so that only its being degraded protects its site.
-    const leavesDegraded =
-      upgrade.status?.failureReason === 'NetworkRegression' && campaign!.target.wave > 0;
-    const retries =
-      hasFailed(upgrade) && !leavesDegraded && own.length < MOST_RETRIES + Number(isCalm);
+    const leavesDegraded = lacksBaseline && campaign!.target.wave > 0;
+    // A canary that waited for the calm would leave the rest of the storm nothing to hit.
+    const mayRetry = own.length < MOST_RETRIES + Number(isCalm) || (lacksBaseline && !isCalm);
+    const retries = hasFailed(upgrade) && !leavesDegraded && mayRetry;
     if (!retries && !isCalm && !leavesDegraded) return;
     const request = {
       device: deviceRef.name,
