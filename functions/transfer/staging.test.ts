@@ -1,4 +1,7 @@
-import type { Fault } from '../../infra/local/simulator/simulator.ts';
+import type { Fault, Image } from '../../infra/local/simulator/simulator.ts';
+import { versionsOf } from '../../infra/local/simulator/switch/versions.ts';
+import { openConfig } from '../../shared/devices/drivers/openconfig/index.ts';
+import type { Session } from '../../shared/devices/session.ts';
 import type { UpgradeStatus } from '../../shared/resources/upgrade.ts';
 import { openHttps } from './downloads/https.ts';
 import {
@@ -14,19 +17,14 @@ import { Staging } from './staging.ts';
 
 let bench: Bench;
 beforeAll(async () => {
-  bench = await startBench(6);
+  bench = await startBench([...Array<undefined>(6), 'junos', 'sonic']);
 });
 afterAll(cleanUp);
 
-async function switchWith(...faults: Fault[]) {
-  const device = await bench.takeSwitch(...faults);
-  const session = await sessionTo(device);
-  const { url } = bench.image;
-  function stage({
-    sha256 = bench.image.sha256,
-    ...status
-  }: { sha256?: string } & UpgradeStatus = {}) {
-    const staging = new Staging(granted({ imageSource: { url, sha256 } }, status), {
+function stagingOn(session: Session, image: Image, spec = {}) {
+  const { url } = image;
+  return ({ sha256 = image.sha256, ...status }: { sha256?: string } & UpgradeStatus = {}) => {
+    const staging = new Staging(granted({ ...spec, imageSource: { url, sha256 } }, status), {
       readHistory: () => Promise.resolve([]),
       openImage: (signal) =>
         openHttps({ url, ca: bench.caCertificate, allowedCidrs: LOOPBACK, signal }),
@@ -35,8 +33,13 @@ async function switchWith(...faults: Fault[]) {
       signal: new AbortController().signal,
     });
     return { staging, result: staging.run(session) };
-  }
-  return { ...device, session, stage };
+  };
+}
+
+async function switchWith(...faults: Fault[]) {
+  const device = await bench.takeSwitch(...faults);
+  const session = await sessionTo(device);
+  return { ...device, session, stage: stagingOn(session, bench.image) };
 }
 
 it('trusts a held image that it sent, unless unchecked bytes went before', async () => {
@@ -83,3 +86,21 @@ it('passes over the flash check for a driver that lacks the storage capability',
   Object.assign(session, { storage: undefined });
   expect(await stage().result).toMatchObject({ transferred: true, flashUnknown: true });
 });
+
+it.each(['junos', 'sonic'] as const)(
+  'waits on %s until a person has removed a copy that a lost Job may have sent',
+  async (kind) => {
+    const device = await bench.takeSwitchOf(kind);
+    const targetVersion = versionsOf({ kind }).lab;
+    const response = await fetch(`${bench.url}/images/${targetVersion}?family=${kind}`);
+    const session = await sessionTo(device, openConfig);
+    const stage = stagingOn(session, (await response.json()) as Image, { targetVersion });
+    await stage().result;
+
+    const afterLostJob = { imageCheck: 'Sent', uncheckedBytesSent: true } as const;
+    await expect(stage(afterLostJob).result).rejects.toThrow('Remove that image from it.');
+    await device.setFaults('erase-staged-images');
+    expect(await stage(afterLostJob).result).toMatchObject({ transferred: true });
+    expect(await device.truth()).toMatchObject({ transfers: 2 });
+  },
+);

@@ -96,7 +96,7 @@ export class Operator {
     const { client, namespace } = this.bench;
     const { items } = await client.list(upgrades, { namespace });
     for (const upgrade of items.filter((each) => !isSettled(each))) {
-      const { recovery, resolution } = upgrade.status ?? {};
+      const { blocked, recovery, resolution } = upgrade.status ?? {};
       const name = recovery?.outcome === 'Waiting' && /^Pod (\S+)/.exec(recovery.message)?.[1];
       const claimant = name && (await client.get(pods, { namespace, name }));
       if (claimant && !claimant.metadata.deletionTimestamp) {
@@ -104,8 +104,16 @@ export class Operator {
         await client.delete(pods, claimant, { gracePeriodSeconds: 5 });
       } else if (!resolution && (hasFailed(upgrade) || (isCalm && hasRelapsed(upgrade))))
         await this.#recover(upgrade, isCalm);
+      else if (isCalm && blocked?.message.includes('Remove that image'))
+        await this.#removeImages(upgrade.spec.deviceRef.name);
     }
     if (isCalm) await this.#cancelOvertaken();
+  }
+
+  /** Junos and SONiC take no image twice, so a killed Job can leave a copy that nothing can check. */
+  async #removeImages(device: string) {
+    this.#note(`removes the staged images of ${device}`);
+    await this.bench.setFaults(device, 'erase-staged-images');
   }
 
   /** The newer campaign may take every canary of a cohort past the older one's version. */
