@@ -19,7 +19,7 @@ const PAGES = {
   'docs/installing.md': /switchyard-devices/,
   'docs/programmes.md': /spring Succeeded[^]*spring-rollback Succeeded/,
   'docs/campaigns.md': /spring Succeeded[^]*summer Succeeded[^]*autumn Succeeded/,
-  'README.md': /my-upgrade Succeeded/,
+  'README.md': /my-upgrade Succeeded[^]*"version":"17\.15\.04/,
   'docs/lab.md': /my-upgrade Succeeded/,
   'docs/watching.md': /my-upgrade Succeeded/,
   'docs/health-and-cabling.md': /berlin-02/,
@@ -27,6 +27,14 @@ const PAGES = {
   'docs/enrolling.md': /node\/berlin-02 condition met[^]*denver-02 condition met/,
   'docs/sites.md': /configmap\/collector condition met/,
   'docs/onboarding.md': /blank-01 condition met/,
+};
+
+/** Run after a page's commands. Chicago goes back, so that the README's campaign has to upgrade it. */
+const AFTERWARDS: Record<string, string> = {
+  'docs/campaigns.md': `switchyard campaign rollback summer
+    switchyard campaign approve summer-rollback
+    switchyard campaign status summer-rollback --watch`,
+  'README.md': 'curl -f "$SIMULATOR/devices/chicago-02"',
 };
 
 /** A block marked `sh` runs in a lab. One marked `bash` needs a real cluster, switch or terminal. */
@@ -77,6 +85,6 @@ describe('the commands that a guide shows', () => {
   });
 
   it.each(Object.entries(PAGES))('work in %s', async (page, printed) => {
-    expect(await run(scriptOf(page))).toMatch(printed);
+    expect(await run(scriptOf(page) + (AFTERWARDS[page] ?? ''))).toMatch(printed);
   });
 });
