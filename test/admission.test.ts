@@ -11,14 +11,12 @@ import { describeDevices, device } from './admission/devices.ts';
 import { describeDrainedPods, describeDrainRecords } from './admission/drain.ts';
 import { Fence, PEOPLE, send, settings, WEST } from './admission/fence.ts';
 import { describeDigestKey, describeFreezes, describeKnownOutages } from './admission/holds.ts';
+import { describeLeases } from './admission/leases.ts';
 import { describeLogins } from './admission/logins.ts';
-import {
-  describeLeases,
-  describeNodes,
-  describePods,
-  describeScheduling,
-} from './admission/nodes.ts';
+import { describeNodes } from './admission/nodes.ts';
 import { describeOnboarding } from './admission/onboarding.ts';
+import { describePods } from './admission/pods.ts';
+import { describeScheduling } from './admission/scheduling.ts';
 import { eventually } from './support/eventually.ts';
 
 const fence = new Fence();

@@ -9,6 +9,7 @@ import { installKnative } from '../../infra/local/runner/install.ts';
 import { KubeClient, type ApiRequest } from '../../shared/kube/client.ts';
 import * as kinds from '../../shared/kube/kinds.ts';
 import type { ObjectKey } from '../../shared/kube/objects.ts';
+import { LABEL } from '../../shared/resources/names.ts';
 import { useControlPlane } from '../support/control-plane.ts';
 import { eventually } from '../support/eventually.ts';
 
@@ -72,6 +73,9 @@ export { boundTo, send, tokenFor };
 export const labels = (values: object) => ({ metadata: { labels: values } });
 export const annotations = (values: object) => ({ metadata: { annotations: values } });
 export const east = (name: string) => ({ namespace: EAST, name });
+export const owned = (namespace: string) => ({ [LABEL.deviceNamespace]: namespace });
+export const node = (name: string, more: object, taints: object[] = []) =>
+  send.create(kinds.nodes, { metadata: { name, labels: more }, spec: { taints } });
 
 export const podSpec = (more: object = {}) => ({
   containers: [{ name: 'main', image: 'dev.local/idle:1' }],
