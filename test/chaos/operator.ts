@@ -104,7 +104,12 @@ export class Operator {
         await client.delete(pods, claimant, { gracePeriodSeconds: 5 });
       } else if (!resolution && (hasFailed(upgrade) || (isCalm && hasRelapsed(upgrade))))
         await this.#recover(upgrade, isCalm);
-      else if (isCalm && blocked?.message.includes('Remove that image'))
+      // The block stays in the status during the next transfer, whose copy must not be removed.
+      else if (
+        isCalm &&
+        blocked?.message.includes('Remove that image') &&
+        Date.now() < Date.parse(blocked.retryAt)
+      )
         await this.#removeImages(upgrade.spec.deviceRef.name);
     }
     if (isCalm) await this.#cancelOvertaken();
