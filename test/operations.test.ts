@@ -252,13 +252,19 @@ describe('the metrics of two replicas', () => {
 
   it("pass promtool's lint, and include all that the example alerts read", async () => {
     const promtool = await findPromtool();
-    const texts = await scrape();
+    // Either replica may have won the election, and only the leader has every metric.
+    const { leader, texts } = await eventually(async () => {
+      const texts = await scrape();
+      const leader = texts.find((text) => text.includes('\nswitchyard_bridge_leader 1\n'));
+      expect(leader).toBeDefined();
+      return { leader, texts };
+    });
     for (const text of texts) promtool(['check', 'metrics'], text);
     const rules = 'examples/monitoring/alerts.yaml';
     promtool(['check', 'rules', rules]);
     expect(promtool(['test', 'rules', rules.replace('.yaml', '.test.yaml')])).toContain('SUCCESS');
     for (const [name] of readFileSync(rules, 'utf8').matchAll(/switchyard_\w+/g))
-      expect(texts[0]).toContain(`# TYPE ${name} `);
+      expect(leader).toContain(`# TYPE ${name} `);
   });
 });
 
