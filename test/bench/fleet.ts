@@ -6,6 +6,7 @@ import { isTrue } from '../../shared/conditions/conditions.ts';
 import { hasTaint } from '../../shared/fleet/binding.ts';
 import { readMembers } from '../../shared/fleet/members.ts';
 import { nodes } from '../../shared/kube/kinds.ts';
+import { readinessOf } from '../../shared/readiness/record.ts';
 import { devices, rollouts } from '../../shared/resources/kinds.ts';
 import { ANNOTATION, TAINT } from '../../shared/resources/names.ts';
 import { View } from '../../shared/runtime/view.ts';
@@ -67,6 +68,12 @@ export async function enroll(bench: TestLab, names = bench.names) {
     untilAll(bench, devices, names, (device) => isTrue(device, 'Ready')),
     ...names.map((name) => limit(() => bench.client.create(devices, bench.manifestOf(name)))),
   ]);
+}
+
+/** Enrolls every switch, and waits for its first readiness check. */
+export async function enrollAndCheck(bench: TestLab) {
+  await enroll(bench);
+  await untilAll(bench, nodes, bench.names, (node) => readinessOf(node) !== undefined);
 }
 
 /** Waits until each switch has its baseline and its readiness check, and the map gives each a path to a root. */

@@ -6,10 +6,11 @@ import { wholeNumber } from '../support/flags.ts';
 import { median, TARGETS, type Benchmark, type Key, type Samples } from './benchmark.ts';
 import { cabling } from './cabling.ts';
 import { coldStart } from './cold-start.ts';
+import { heartbeats } from './heartbeats.ts';
 import { largeFleet } from './large-fleet.ts';
+import { logins } from './logins.ts';
 import { makespan, realMakespan } from './makespan.ts';
 import { requests } from './requests.ts';
-import { heartbeats, logins } from './resting-switch.ts';
 import { sharedFleet } from './shared-fleet.ts';
 import { transfer } from './transfer.ts';
 

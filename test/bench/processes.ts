@@ -59,6 +59,16 @@ export function startMemoryWatch() {
   };
 }
 
+/** The CPU time so far of the API server and the etcd that keep their files in `dir`. */
+export function controlPlaneSeconds(dir: string) {
+  const found = children().filter(
+    ({ pid, name }) =>
+      ['kube-apiserver', 'etcd'].includes(name) && read(pid, 'cmdline').includes(dir),
+  );
+  if (found.length !== 2) throw new Error(`The control plane of ${dir} was not found.`);
+  return found.reduce((total, { pid }) => total + statOf(pid).seconds, 0);
+}
+
 /** The CPU time of all children that have ended. */
 export const reapedSeconds = () => statOf('self').reapedSeconds;
 

@@ -10,50 +10,23 @@ import { kubectl } from '../../infra/local/control-plane/kubectl.ts';
 import { findPrograms } from '../../infra/local/programs/find-programs.ts';
 import {
   leases,
-  nodes,
   roleBindings,
   roles,
   serviceAccounts,
   type Lease,
 } from '../../shared/kube/kinds.ts';
 import { microTime } from '../../shared/kube/objects.ts';
-import { readinessOf } from '../../shared/readiness/record.ts';
 import { NODE_LEASE_NAMESPACE } from '../../shared/resources/names.ts';
 import { serviceAccountClient } from '../support/control-plane.ts';
 import { eventually } from '../support/eventually.ts';
 import { withLab, type TestLab } from '../support/lab.ts';
-import { untilAll } from '../support/until-all.ts';
 import { repeat, type Benchmark } from './benchmark.ts';
-import { cabledLab, DEFAULTS, enroll, sitesFor } from './fleet.ts';
-import { startCpuClock } from './processes.ts';
+import { cabledLab, DEFAULTS, enrollAndCheck, sitesFor } from './fleet.ts';
+import { controlPlaneSeconds } from './processes.ts';
 
 const HEARTBEAT_SECONDS = DEFAULTS.probeIntervalSeconds;
 /** They make 50 heartbeats a second. */
 const HEARTBEAT_SWITCHES = 50 * HEARTBEAT_SECONDS;
-
-async function enrollAndCheck(bench: TestLab) {
-  await enroll(bench);
-  await untilAll(bench, nodes, bench.names, (node) => readinessOf(node) !== undefined);
-}
-
-export const logins: Benchmark = {
-  keys: ['loginsPerSwitchHour'],
-  run: ({ tiny, runs = 1, note }) =>
-    withLab(cabledLab(sitesFor(tiny ? 4 : 100)), async (bench) => {
-      // Each switch logs in once in this time, and one in six is read in full.
-      const seconds = tiny ? 20 : DEFAULTS.networkReadSeconds / 6;
-      const total = async () =>
-        Object.values(await bench.switches()).reduce((sum, each) => sum + each.logins, 0);
-      await enrollAndCheck(bench);
-      return repeat(runs, async () => {
-        const before = await total();
-        await sleep(seconds * 1000);
-        const count = (await total()) - before;
-        note(`${count} logins at ${bench.names.length} switches in ${seconds} s`);
-        return { loginsPerSwitchHour: (count / bench.names.length) * (3600 / seconds) };
-      });
-    }),
-};
 
 /** By the API server's own count, since a watch would add to the cost. */
 async function leaseWrites(plane: ControlPlane) {
@@ -64,24 +37,37 @@ async function leaseWrites(plane: ControlPlane) {
   return [...lines].reduce((sum, [, count]) => sum + Number(count), 0);
 }
 
-async function usageOver(plane: ControlPlane, seconds: number) {
-  const before = await leaseWrites(plane);
-  const cpu = startCpuClock();
-  await sleep(seconds * 1000);
-  const { 'kube-apiserver': server, etcd } = cpu().lab;
-  if (server === undefined || etcd === undefined)
-    throw new Error('The control plane was not found.');
-  return { cpuMs: 1000 * (server + etcd), writes: (await leaseWrites(plane)) - before };
+/** A control plane, with the folder that its processes name. */
+interface Side {
+  readonly plane: ControlPlane;
+  readonly dir: string;
 }
 
-/** The CPU milliseconds for each write of a Lease that `begin` sets going, less what the idle server takes. */
-async function costOf(plane: ControlPlane, seconds: number, begin: () => Promise<unknown>) {
-  await sleep(seconds * 500);
-  const idle = await usageOver(plane, seconds);
+async function usageOver({ plane, dir }: Side, seconds: number) {
+  const writes = await leaseWrites(plane);
+  const cpuSeconds = controlPlaneSeconds(dir);
+  await sleep(seconds * 1000);
+  return {
+    cpuMs: 1000 * (controlPlaneSeconds(dir) - cpuSeconds),
+    writes: (await leaseWrites(plane)) - writes,
+  };
+}
+
+/**
+ * For each side, the CPU milliseconds for a write of a Lease that `begin` sets going, less what the
+ * idle server takes. The sides share their minutes, since the machine's speed drifts.
+ */
+async function costsOf(sides: readonly Side[], seconds: number, begin: () => Promise<unknown>) {
+  const settledUsage = async () => {
+    await sleep(seconds * 500);
+    return Promise.all(sides.map((side) => usageOver(side, seconds)));
+  };
+  const idle = await settledUsage();
   await begin();
-  await sleep(seconds * 500);
-  const busy = await usageOver(plane, seconds);
-  return (busy.cpuMs - idle.cpuMs) / (busy.writes - idle.writes);
+  const busy = await settledUsage();
+  return busy.map(
+    ({ cpuMs, writes }, index) => (cpuMs - idle[index]!.cpuMs) / (writes - idle[index]!.writes),
+  );
 }
 
 /** Updates Leases under a ServiceAccount, as a kubelet renews its own, until the signal aborts. */
@@ -116,16 +102,22 @@ async function renewBareLeases(plane: ControlPlane, count: number, signal: Abort
   await Promise.all(Array.from({ length: count }, renew));
 }
 
-async function bareCost(count: number, seconds: number) {
+async function costsBesideBare(bench: TestLab, seconds: number) {
   const dir = await mkdtemp(join(tmpdir(), 'switchyard-bench-'));
   const plane = await startControlPlane({ dir, programs: await findPrograms() });
   const stop = new AbortController();
   let renewing = Promise.resolve();
   try {
-    return await costOf(plane, seconds, () => {
-      renewing = renewBareLeases(plane, count, stop.signal);
-      return Promise.race([renewing, sleep(HEARTBEAT_SECONDS * 1000)]);
-    });
+    const [ours = NaN, bare = NaN] = await costsOf(
+      [bench.lab, { plane, dir }],
+      seconds,
+      async () => {
+        await enrollAndCheck(bench);
+        renewing = renewBareLeases(plane, bench.names.length, stop.signal);
+        await Promise.race([renewing, sleep(HEARTBEAT_SECONDS * 1000)]);
+      },
+    );
+    return { ours, bare };
   } finally {
     stop.abort();
     await renewing.finally(() => plane.stop());
@@ -138,10 +130,9 @@ export const heartbeats: Benchmark = {
   run: ({ tiny, runs = 1, note }) =>
     repeat(runs, async () => {
       const [count, seconds] = tiny ? [10, 10] : [HEARTBEAT_SWITCHES, 60];
-      const ours = await withLab(cabledLab(sitesFor(count)), (bench) =>
-        costOf(bench.lab.plane, seconds, () => enrollAndCheck(bench)),
+      const { ours, bare } = await withLab(cabledLab(sitesFor(count)), (bench) =>
+        costsBesideBare(bench, seconds),
       );
-      const bare = await bareCost(count, seconds);
       note(`CPU ms: a heartbeat ${ours.toFixed(2)}, a bare update ${bare.toFixed(2)}`);
       return { heartbeatCostRatio: ours / bare };
     }),
